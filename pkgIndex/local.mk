@@ -1,0 +1,22 @@
+EXTRA_DIST += pkgIndex/pkgIndex.tcl.in
+CLEANFILES += pkgIndex/pkgIndex.tcl
+noinst_DATA = pkgIndex/pkgIndex.tcl
+
+# $(call index,LIBRARY,SCRIPTS); relative paths count from the index.
+index = sed -e 's|[@]VERSION@|$(PACKAGE_VERSION)|' -e 's|[@]LIBRARY@|$(1)|' \
+	-e 's|[@]SCRIPTS@|$(2)|' $(srcdir)/pkgIndex/pkgIndex.tcl.in
+
+pkgIndex/pkgIndex.tcl: pkgIndex/pkgIndex.tcl.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) pkgIndex && \
+		$(call index,$(abs_builddir)/$(objdir)/libibis.so,$(abs_srcdir)/tcl) >$@
+
+objdir = .libs
+
+# The installed index is relative, so the package can be staged and moved.
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(packagedir)'
+	$(call index,libibis.so,tcl) >'$(DESTDIR)$(packagedir)/pkgIndex.tcl'
+	chmod 644 '$(DESTDIR)$(packagedir)/pkgIndex.tcl'
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(packagedir)/pkgIndex.tcl'

@@ -1,0 +1,58 @@
+# The package's entry point: the `ibis` command, which loads each library on first use.
+
+namespace eval ::ibis {
+    variable scripts [file dirname [file dirname [file normalize [info script]]]]
+    variable loaded {}
+
+    # Where each verb is defined.
+    variable homes {
+        attribute api/attributes  await api/requests     batch api/requests
+        bringup tools/bringup     cancel api/requests    clear api/requests
+        close api/ports           configure api/ports    conform tools/conform
+        counters tools/counters   defaults api/ports     delete api/requests
+        diff fabric/diff          discover fabric/discover
+        draw tools/draw           dump tools/dump        get api/requests
+        help api/help             info api/ports         inject api/ports
+        link tools/link           links tools/links      load fabric/load
+        on api/handlers           open api/ports         ports api/ports
+        query api/requests        routes tools/routes    send api/requests
+        set api/requests          sim sim/sim            stats api/ports
+        trace tools/trace         trap api/traps         use api/ports
+        watch api/traps
+    }
+
+    # Verb -> its declaration, once loaded.
+    variable verbs {}
+}
+
+# Sources tcl/NAME.tcl once.
+proc ::ibis::library {name} {
+    variable scripts
+    variable loaded
+    if {[dict exists $loaded $name]} return
+    dict set loaded $name {}
+    try {
+        uplevel #0 [list source -encoding utf-8 [file join $scripts $name.tcl]]
+    } on error {message options} {
+        dict unset loaded $name
+        return -options $options $message
+    }
+    return
+}
+
+# Raises the error for bad input.
+proc ::ibis::refuse {message} {
+    return -code error -errorcode {IBIS ARGUMENT} $message
+}
+
+# Runs a verb. PORT is the command it was called through: ::ibis, or one from `ibis open`.
+proc ::ibis::Dispatch {port {verb {}} args} {
+    variable verbs
+    if {![dict exists $verbs $verb]} {
+        library api/verbs
+        declaration $verb
+    }
+    tailcall [dict get $verbs $verb command] $port {*}$args
+}
+
+interp alias {} ::ibis {} ::ibis::Dispatch ::ibis

@@ -1,0 +1,128 @@
+# Verbs declare their arguments once; parsing, help, completion and output follow from that.
+
+ibis::library api/format
+ibis::library api/json
+
+# Declares a verb. COMMAND is called with the port command and the verb's words.
+#   summary    one line
+#   arguments  positional words, such as {FROM TO ?FILE? ?WORD...?}
+#   options    rows of {-name VALUE help ?default?}; VALUE is {} for a flag
+#   details    more text for `ibis help VERB`
+#   print      prefix called with the result and the verb's words; returns text for people
+#   json       the same, returning JSON
+#   failed     the same, returning true for a finding or a gap (exit status 1)
+#   complete   prefix called with the words so far; returns candidates for the next word
+proc ::ibis::verb {name command declaration} {
+    variable verbs
+    dict set verbs $name [dict merge {
+        summary {} arguments {} options {} details {} print {} json {} failed {} complete {}
+    } $declaration [list command $command]]
+    return
+}
+
+proc ::ibis::verbNames {} {
+    variable homes
+    variable verbs
+    lsort [dict keys [dict merge $homes $verbs]]
+}
+
+proc ::ibis::declaration {name} {
+    variable homes
+    variable verbs
+    if {![dict exists $verbs $name]} {
+        if {![dict exists $homes $name]} {
+            refuse "unknown verb [quote $name]: must be [choices [verbNames]]"
+        }
+        library [dict get $homes $name]
+    }
+    dict get $verbs $name
+}
+
+proc ::ibis::usage {name} {
+    set declared [declaration $name]
+    set options [expr {[llength [dict get $declared options]] ? "?-option ...?" : ""}]
+    join [concat ibis $name [dict get $declared arguments] $options]
+}
+
+# Parses a verb's words into a dict. Options lose their dash and positional words are named in
+# lower case. A flag is always there, as 0 or 1; the rest only if given or defaulted.
+proc ::ibis::parse {name words} {
+    set declared [declaration $name]
+    parseWith [dict get $declared arguments] [dict get $declared options] $words [usage $name]
+}
+
+proc ::ibis::parseWith {arguments options words usage} {
+    set parsed {}
+    set takes {}
+    foreach row $options {
+        lassign $row option value - default
+        dict set takes $option $value
+        if {$value eq ""} {
+            dict set parsed [string range $option 1 end] 0
+        } elseif {[llength $row] > 3} {
+            dict set parsed [string range $option 1 end] $default
+        }
+    }
+    set positional {}
+    for {set i 0} {$i < [llength $words]} {incr i} {
+        set word [lindex $words $i]
+        if {$word eq "--"} {
+            lappend positional {*}[lrange $words $i+1 end]
+            break
+        } elseif {![regexp {^-[[:alpha:]][-[:alnum:]_]*$} $word]} {
+            lappend positional $word
+            continue
+        }
+        set option [string tolower $word]
+        if {![dict exists $takes $option]} {
+            if {![dict size $takes]} {refuse "bad option [quote $word]: usage: $usage"}
+            refuse "bad option [quote $word]: must be [choices [dict keys $takes]]"
+        } elseif {[dict get $takes $option] eq ""} {
+            dict set parsed [string range $option 1 end] 1
+        } elseif {[incr i] < [llength $words]} {
+            dict set parsed [string range $option 1 end] [lindex $words $i]
+        } else {
+            refuse "$option needs a value: [dict get $takes $option]"
+        }
+    }
+    foreach argument $arguments {
+        set key [string tolower [string trim $argument ?.]]
+        if {[string match *...* $argument]} {
+            dict set parsed $key $positional
+            set positional {}
+        } elseif {[llength $positional]} {
+            set positional [lassign $positional value]
+            dict set parsed $key $value
+        } elseif {[string index $argument 0] ne "?"} {
+            refuse "$argument is missing: usage: $usage"
+        }
+    }
+    if {[llength $positional]} {
+        refuse "unexpected [quote [lindex $positional 0]]: usage: $usage"
+    }
+    return $parsed
+}
+
+# Returns VALUE as a decimal integer, or refuses it. "010" is ten.
+proc ::ibis::integer {what value min max} {
+    c::number $what $value $min $max
+}
+
+# Returns VALUE if it is a well-formed list of keys and values.
+proc ::ibis::pairs {what value} {
+    if {![string is list $value] || [llength $value] % 2} {
+        refuse "$what must be names and values in pairs, not [quote $value]"
+    }
+    return $value
+}
+
+# A user's word, made safe and short for a message.
+proc ::ibis::quote {word} {
+    if {[string length $word] > 60} {set word [string range $word 0 56]...}
+    return "\"[format::text $word]\""
+}
+
+proc ::ibis::choices {names} {
+    if {[llength $names] < 2} {return [join $names]}
+    return "[join [lrange $names 0 end-1] {, }] or [lindex $names end]"
+}

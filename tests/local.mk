@@ -1,0 +1,13 @@
+# A suite is a tcltest file. Each directory adds its own to SUITES.
+TEST_EXTENSIONS = .test
+TESTS = $(SUITES)
+TEST_LOG_COMPILER = $(builddir)/tests/run
+EXTRA_DIST += $(SUITES) tests/run.in tests/support/suite.tcl
+noinst_SCRIPTS = tests/run
+CLEANFILES += tests/run
+
+tests/run: tests/run.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) tests && sed -e 's|[@]TCLSH@|$(TCLSH)|' \
+		-e 's|[@]SOURCE@|$(abs_srcdir)|' -e 's|[@]BUILD@|$(abs_builddir)|' $< >$@ && chmod +x $@
+
+include tests/core/local.mk
