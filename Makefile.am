@@ -28,6 +28,7 @@ include pkgIndex/local.mk
 include tcl/api/local.mk
 include tcl/attributes/local.mk
 include tcl/legacy/local.mk
+include tcl/sim/local.mk
 include tcl/tools/local.mk
 include tests/local.mk
 include bench/local.mk

@@ -8,6 +8,6 @@ CLEANFILES += tests/run
 
 tests/run: tests/run.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) tests && sed -e 's|[@]TCLSH@|$(TCLSH)|' \
-		-e 's|[@]SOURCE@|$(abs_srcdir)|' -e 's|[@]BUILD@|$(abs_builddir)|' $< >$@ && chmod +x $@
+		-e 's|[@]SOURCE@|$(abs_srcdir)|' -e 's|[@]BUILD@|$(abs_builddir)|g' $< >$@ && chmod +x $@
 
 include tests/core/local.mk

@@ -1,0 +1,151 @@
+# ibsim and its console. The service dict also has socket, nodes and patience (in seconds).
+
+ibis::library sim/process
+ibis::library sim/topology
+
+namespace eval ::ibis::sim::ibsim {
+    namespace path ::ibis::sim
+    variable prompt "sim> "
+    variable maxLine 125
+    variable defaultLids 30720
+}
+
+proc ::ibis::sim::ibsim::start {text options} {
+    variable defaultLids
+    set program [process::need ibsim ibsim-utils]
+    set nodes [topology::nodes $text]
+    set switches 0
+    set ports 0
+    dict for {id node} $nodes {
+        incr switches [expr {[dict get $node type] eq "Switch"}]
+        incr ports [expr {[dict get $node ports] + 1}]
+    }
+    set sizes [list -N [expr {[dict size $nodes] + 1}] -S [incr switches] -P [incr ports]]
+    set lids [lmap {- lid} [regexp -all -inline {lid ([34]\d{4})\M} $text] {set lid}]
+    if {[tcl::mathfunc::max [dict size $nodes] {*}$lids] >= $defaultLids} {lappend sizes -L 49152}
+
+    set socket ibis-[RandomName]
+    set ibsim [process::start [list IBSIM_SOCKNAME $socket] \
+        [list $program -s {*}$sizes {*}$options fabric] [list fabric $text]]
+    set ibsim [dict replace $ibsim socket $socket nodes $nodes \
+        patience [expr {60 + [dict size $nodes] / 10}]]
+    try {
+        # The first prompt comes before the sockets are bound; the second proves them.
+        if {![AwaitPrompt $ibsim]} {
+            ibis::refuse "ibsim cannot load this fabric: [Complaint $ibsim]"
+        }
+        console $ibsim ""
+    } on error {message options} {
+        process::stop $ibsim
+        return -options $options $message
+    }
+    return $ibsim
+}
+
+# Socket names are shared by all users, and by containers with one network.
+proc ::ibis::sim::ibsim::RandomName {} {
+    set file [open /dev/urandom rb]
+    try {binary encode hex [read $file 8]} finally {close $file}
+}
+
+proc ::ibis::sim::ibsim::AwaitPrompt {ibsim} {
+    variable prompt
+    upvar 1 output output
+    process::await $ibsim [dict get $ibsim patience] {
+        string equal [string range $output end-[expr {[string length $prompt] - 1}] end] $prompt
+    }
+}
+
+proc ::ibis::sim::ibsim::Complaint {ibsim} {
+    set lines [lsearch -all -inline -not [process::lastLines $ibsim errors] "*cannot parse remote*"]
+    join [lmap line [lrange $lines end-2 end] {regsub {^ib\w+: \[\d+\] \w+: } $line ""}] "; "
+}
+
+# Runs one console command and returns what it printed.
+proc ::ibis::sim::ibsim::console {ibsim line} {
+    variable prompt
+    variable maxLine
+    if {[string length [encoding convertto utf-8 $line]] > $maxLine || [regexp {[\0\n\r]} $line]} {
+        ibis::refuse "an ibsim command is one line of at most $maxLine bytes"
+    }
+    # The echo of a comment marks off the answer to any command that Ctrl-C cut short.
+    set mark "#[clock microseconds]"
+    process::tell $ibsim $mark\n$line
+    set answered [process::await $ibsim [dict get $ibsim patience] {
+        expr {[string match *$prompt $output] && [string match *$mark*$prompt*$prompt $output]}
+    }]
+    if {!$answered} {
+        return -code error -errorcode {IBIS CLOSED} "the simulator's ibsim has ended"
+    }
+    set start [string first $prompt $output [string first $mark $output]]
+    string trimright [string range $output $start+[string length $prompt] \
+        end-[string length $prompt]] \n
+}
+
+# ibsim's id of a node that is named by that id or by its description.
+proc ::ibis::sim::ibsim::node {ibsim name} {
+    set nodes [dict get $ibsim nodes]
+    if {[dict exists $nodes $name]} {return $name}
+    set found [dict keys [dict filter $nodes script {id node} {
+        expr {$name ne "" && [dict get $node description] eq $name}
+    }]]
+    switch [llength $found] {
+        0 {ibis::refuse "the simulated fabric has no node [ibis::quote $name]"}
+        1 {return [lindex $found 0]}
+    }
+    set candidates [lmap id [lrange $found 0 7] {ibis::quote $id}]
+    ibis::refuse "[llength $found] nodes are called [ibis::quote $name]:\
+        use an id, such as [ibis::choices $candidates]"
+}
+
+# Runs COMMAND on a node or, unless PORT is empty, on one port. ibsim starts a complaint with #.
+proc ::ibis::sim::ibsim::command {ibsim command name port args} {
+    set id [node $ibsim $name]
+    set target \"$id\"
+    if {$port ne ""} {
+        set ports [dict get $ibsim nodes $id ports]
+        append target \[[ibis::integer "the port of [ibis::quote $name]" $port 1 $ports]\]
+    }
+    set answer [console $ibsim [join [list $command $target {*}$args]]]
+    if {[regexp -line {^# ?(.*)} $answer - complaint]} {
+        ibis::refuse "$command [ibis::format::text "$target: $complaint"]"
+    }
+    return
+}
+
+# ibsim has 10 slots, and a client that was killed keeps its own.
+proc ::ibis::sim::ibsim::freeSlots {ibsim} {
+    set attached [console $ibsim Attached]
+    set file [open /proc/net/unix rb]
+    set sockets [try {read $file} finally {close $file}]
+    foreach {- slot client} [regexp -all -inline -line {^Client (\d+): pid (-?\d+)} $attached] {
+        if {![regexp "[dict get $ibsim socket]:in$client\\M" $sockets]} {console $ibsim "X $slot"}
+    }
+}
+
+# The variables that put a libibumad program on this fabric, at the node ID.
+proc ::ibis::sim::ibsim::environment {ibsim id} {
+    dict create LD_PRELOAD [Preload] IBSIM_SOCKNAME [dict get $ibsim socket] \
+        SIM_HOST [attachment $ibsim $id]
+}
+
+# The name that a client gives to attach at ID. ibsim's protocol has room for 31 bytes.
+proc ::ibis::sim::ibsim::attachment {ibsim id} {
+    if {[string length [encoding convertto utf-8 $id]] < 32} {return $id}
+    if {$id eq [lindex [dict keys [dict get $ibsim nodes]] 0]} return
+    ibis::refuse "ibsim cannot attach at [ibis::quote $id]: the name is longer than 31 bytes"
+}
+
+proc ::ibis::sim::ibsim::Preload {} {
+    if {[info exists ::env(IBIS_UMAD2SIM)]} {
+        set file [file normalize $::env(IBIS_UMAD2SIM)]
+        if {![file isfile $file]} {fail "IBIS_UMAD2SIM names no file: [ibis::quote $file]"}
+        return $file
+    }
+    set places [list /usr/local/lib /usr/lib/$::tcl_platform(machine)-* /usr/lib/* /usr/lib*]
+    set found [glob -nocomplain {*}[lmap lib $places {string cat $lib /umad2sim/libumad2sim.so}]]
+    if {![llength $found]} {
+        fail "the simulator needs libumad2sim.so; on Debian, install the package libumad2sim0"
+    }
+    lindex $found 0
+}

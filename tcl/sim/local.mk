@@ -1,0 +1,10 @@
+nobase_dist_package_DATA += \
+	tcl/sim/ibsim.tcl \
+	tcl/sim/opensm.tcl \
+	tcl/sim/process.tcl \
+	tcl/sim/sim.tcl \
+	tcl/sim/topology.tcl
+
+# Beside the package's index, in the build tree as when installed.
+package_PROGRAMS = pkgIndex/keeper
+pkgIndex_keeper_SOURCES = src/shell/keeper.c

@@ -1,0 +1,119 @@
+# The simulator's OpenSM: told to sweep through its console, and followed through its log.
+
+ibis::library sim/ibsim
+
+namespace eval ::ibis::sim::opensm {
+    namespace path ::ibis::sim
+
+    # Nothing comes from /etc/opensm or goes to /var. It sweeps on a trap or when asked, so that
+    # what a script changes stays changed.
+    variable settings {
+        console local                  sweep_interval 0
+        log_file log                   force_log_flush TRUE
+        log_max_size 64                per_module_logging_file modules
+        dump_files_dir .               fsync_high_avail_files FALSE
+        partition_config_file absent   qos_policy_file absent
+        prefix_routes_file absent      torus_config absent
+    }
+    # Makes it log where sweeps begin and end.
+    variable modules "osm_state_mgr.c 0x04\n"
+    variable marks {\* (INITIATING HEAVY|LIGHT SWEEP COMPLETE|SUBNET UP|SM PORT DOWN)}
+}
+
+# Starts OpenSM at the node ID, and returns once it has configured the fabric.
+proc ::ibis::sim::opensm::start {ibsim id options extraSettings} {
+    variable settings
+    variable modules
+    set program [process::need opensm opensm]
+    set config ""
+    dict for {name value} [dict merge $settings $extraSettings] {append config "$name $value\n"}
+    set variables [dict replace [ibsim::environment $ibsim $id] OSM_TMP_DIR . OSM_CACHE_DIR .]
+    set opensm [process::start $variables [list $program --config config {*}$options] \
+        [list config $config modules $modules log ""]]
+    dict set opensm patience [dict get $ibsim patience]
+    dict set opensm preload [dict get $variables LD_PRELOAD]
+    try {
+        Follow $opensm 0 {}
+    } on error {message options} {
+        stop $ibsim $opensm
+        return -options $options $message
+    }
+    return $opensm
+}
+
+proc ::ibis::sim::opensm::stop {ibsim opensm} {
+    process::stop $opensm
+    # This clears its IsSM bit. After Ctrl-C or ibsim's death there is nothing left to keep tidy.
+    catch {ibsim::freeSlots $ibsim}
+    return
+}
+
+# Returns when OpenSM has seen the fabric as it is now, and has come to rest.
+proc ::ibis::sim::opensm::sweep {opensm} {
+    Follow $opensm end "resweep heavy"
+}
+
+# A trap may start sweeps of its own, before or after ours. They run one at a time, so a light
+# sweep that finds nothing to do shows that they are over. A fabric with no switch has no light
+# sweeps, and one that loses SMPs may never come up: hence the two limits.
+proc ::ibis::sim::opensm::Follow {opensm from request} {
+    set log [open [file join [dict get $opensm directory] log]]
+    try {
+        if {$from eq "end"} {seek $log 0 end}
+        if {$request ne ""} {process::tell $opensm $request}
+        Await $opensm $log {INITIATING*}
+        set attempts [set successes 0]
+        while {$attempts < 10} {
+            switch -glob -- [Await $opensm $log *] {
+                INITIATING* {incr attempts}
+                LIGHT* - "SM PORT DOWN" return
+                "SUBNET UP" {
+                    if {[incr successes] == 3} return
+                    process::tell $opensm "resweep light"
+                }
+            }
+        }
+        ibis::warn "the simulator's OpenSM could not configure the whole fabric"
+    } finally {
+        close $log
+    }
+    return
+}
+
+# Reads the log up to the next mark that matches PATTERN.
+proc ::ibis::sim::opensm::Await {opensm log pattern} {
+    set mark ""
+    if {![process::await $opensm [dict get $opensm patience] {
+        string length [set mark [NextMark $log $pattern]]
+    }]} {
+        fail [Obituary $opensm $output]
+    }
+    return $mark
+}
+
+proc ::ibis::sim::opensm::NextMark {log pattern} {
+    variable marks
+    while {[set start [tell $log]; gets $log line] >= 0} {
+        if {[eof $log]} {
+            # Half a line: read it again when it is whole.
+            seek $log $start
+            break
+        }
+        if {[regexp $marks $line - mark] && [string match $pattern $mark]} {return $mark}
+    }
+    return
+}
+
+proc ::ibis::sim::opensm::Obituary {opensm output} {
+    set errors [process::lastLines $opensm errors]
+    set log [process::lastLines $opensm log]
+    set log [lmap line [lsearch -all -inline $log "*ERR*"] {regsub {^.*?-> } $line ""}]
+    set said [concat $errors $log \
+        [lmap line [lrange [split [string trim $output] \n] end-1 end] {ibis::format::text $line}]]
+    set cause [join [lrange [lsearch -all -inline -not $said ""] 0 3] "; "]
+    if {[regexp {LD_PRELOAD|No local ports} "$errors $output"]} {
+        return "the simulator's OpenSM did not attach through [dict get $opensm preload],\
+            and is barred from real ports: $cause"
+    }
+    return "the simulator's OpenSM has ended: $cause"
+}

@@ -1,0 +1,320 @@
+# The verb `sim`, and the command that stands for one running simulator.
+
+ibis::library api/verbs
+ibis::library sim/opensm
+
+namespace eval ::ibis::sim {
+    # Command -> a dict of ibsim, opensm (empty if none runs) and node, oldest first.
+    variable running {}
+    variable count 0
+
+    set nodeOption {-node NAME "the node to attach at; by default the first"}
+    set waitOption {-nowait {} "do not wait for OpenSM's sweep"}
+    set smOptions {
+        {-smoptions WORDS "more of opensm's command line, such as {--lmc 2}" {}}
+        {-smconfig DICT "more of opensm's configuration file, such as {sa_key 0x77}" {}}
+    }
+
+    # Action -> its procedure, arguments, options and summary. An action whose arguments end in
+    # ?WORD...? parses them itself.
+    variable actions [dict create \
+        start [list Start ?FABRIC? [list $nodeOption \
+            {-nosm {} "run no subnet manager"} \
+            {-once {} "stop OpenSM when it has configured the fabric"} {*}$smOptions \
+            {-simoptions WORDS "more of ibsim's command line" {}}] \
+            "Starts a simulator of fattree:RADIX?:PODS? or a file, and returns its command."] \
+        stop {Stop {} {} "Ends its processes and removes their files."} \
+        open {Open ?WORD...? {} "Opens a port on it. Takes -node NAME and any port option."} \
+        options [list Options {} [list $nodeOption] "The port options that lead to it."] \
+        environment [list Environment {} [list $nodeOption] \
+            "The variables that put a libibumad program on it."] \
+        exec {Exec {PROGRAM ?WORD...?} {}
+            "Runs a program on it, as Tcl's exec does. -node NAME may come first."} \
+        nodes {Nodes {} {} "The names of its nodes."} \
+        unlink [list {Cable Unlink} {NODE ?PORT?} [list $waitOption] \
+            "Pulls one cable of a node, or all."] \
+        relink [list {Cable ReLink} {NODE ?PORT?} [list $waitOption] "Plugs them in again."] \
+        loss {Loss {NODE PERCENT} {
+            {-port N "only what enters at this port" {}}
+            {-attribute NAME "only this attribute, by name or number" 0}
+        } "Loses that share of the MADs that enter a node."} \
+        counter {Counter {NODE PORT NAME VALUE} {} "Sets a performance counter."} \
+        sweep {Sweep {} {} "Has OpenSM sweep, and waits until it has."} \
+        startsm [list StartSm {} [list $nodeOption {*}$smOptions] "Starts OpenSM."] \
+        stopsm {StopSm {} {} "Stops OpenSM. LIDs and routes stay as they are."} \
+        console {Console LINE {} "Runs a line on ibsim's console and returns the answer."} \
+        info {Info {} {} "A dict: socket, node, nodes, sm and the pids of ibsim and opensm."}]
+    unset nodeOption waitOption smOptions
+}
+
+proc ::ibis::sim::Verb {port {action {}} args} {
+    variable running
+    Act [lindex [dict keys $running] 0] $action {*}$args
+}
+
+proc ::ibis::sim::Act {sim {action {}} args} {
+    variable actions
+    variable running
+    if {![dict exists $actions $action]} {
+        ibis::refuse "bad action [ibis::quote $action]: must be\
+            [ibis::choices [lsort [dict keys $actions]]]"
+    }
+    lassign [dict get $actions $action] command arguments options
+    if {[lindex $arguments end] ne "?WORD...?"} {
+        set args [list [ibis::parseWith $arguments $options $args [Usage $action]]]
+    }
+    if {$action ne "start" && ![dict exists $running $sim]} {
+        ibis::refuse "no simulator is running: use --sim, or `ibis sim start`"
+    }
+    {*}$command $sim {*}$args
+}
+
+proc ::ibis::sim::Usage {action} {
+    variable actions
+    lassign [dict get $actions $action] - arguments options
+    set options [lmap option $options {string cat ? [string trim [join [lrange $option 0 1]]] ?}]
+    join [concat ibis sim $action $arguments $options]
+}
+
+proc ::ibis::sim::Ibsim {sim} {
+    variable running
+    dict get $running $sim ibsim
+}
+
+# The node that -node names in the parsed words GIVEN, or the simulator's own.
+proc ::ibis::sim::Node {sim given} {
+    variable running
+    if {[dict exists $given node]} {return [ibsim::node [Ibsim $sim] [dict get $given node]]}
+    dict get $running $sim node
+}
+
+proc ::ibis::sim::Words {option value} {
+    if {![string is list $value]} {ibis::refuse "$option must be a list, not [ibis::quote $value]"}
+    return $value
+}
+
+proc ::ibis::sim::Start {- given} {
+    variable running
+    variable count
+    set spec [dict get [dict merge {fabric fattree:4} $given] fabric]
+    set options [Words -simoptions [dict get $given simoptions]]
+    set sim ::ibis::simulator[incr count]
+    set ready 0
+    try {
+        ibis::progress "Starting the simulator"
+        set ibsim [ibsim::start [topology::text $spec] $options]
+        set first [lindex [dict keys [dict get $ibsim nodes]] 0]
+        dict set running $sim [dict create ibsim $ibsim opensm {} node $first]
+        dict set running $sim node [Node $sim $given]
+        if {![dict get $given nosm]} {StartSm $sim $given}
+        if {[dict get $given once]} {StopSm $sim}
+        set ready 1
+    } finally {
+        if {!$ready} {Release $sim}
+        ibis::progress ""
+    }
+    interp alias {} $sim {} ::ibis::sim::Act $sim
+    trace add command $sim delete [list ::ibis::sim::Release $sim]
+    return $sim
+}
+
+proc ::ibis::sim::Release {sim args} {
+    variable running
+    if {![dict exists $running $sim]} return
+    set state [dict get $running $sim]
+    dict unset running $sim
+    foreach name {opensm ibsim} {
+        if {[dict get $state $name] ne ""} {process::stop [dict get $state $name]}
+    }
+}
+
+proc ::ibis::sim::Stop {sim args} {
+    interp alias {} $sim {}
+    return
+}
+
+# For the shell, so that nothing is left by the time it has exited.
+proc ::ibis::sim::stopAll {} {
+    variable running
+    foreach sim [dict keys $running] {Release $sim}
+}
+
+proc ::ibis::sim::StartSm {sim given} {
+    variable running
+    if {[dict get $running $sim opensm] ne ""} {ibis::refuse "its OpenSM is running already"}
+    set options [Words -smoptions [dict get $given smoptions]]
+    set settings [ibis::pairs -smconfig [dict get $given smconfig]]
+    try {
+        ibis::progress "OpenSM is configuring [llength [Nodes $sim]] nodes"
+        dict set running $sim opensm \
+            [opensm::start [Ibsim $sim] [Node $sim $given] $options $settings]
+    } finally {
+        ibis::progress ""
+    }
+    return
+}
+
+proc ::ibis::sim::StopSm {sim args} {
+    variable running
+    set opensm [dict get $running $sim opensm]
+    dict set running $sim opensm {}
+    if {$opensm ne ""} {opensm::stop [Ibsim $sim] $opensm}
+}
+
+proc ::ibis::sim::Sweep {sim args} {
+    variable running
+    set opensm [dict get $running $sim opensm]
+    if {$opensm ne ""} {opensm::sweep $opensm}
+}
+
+proc ::ibis::sim::Options {sim given} {
+    set ibsim [Ibsim $sim]
+    set node [ibsim::attachment $ibsim [Node $sim $given]]
+    list -transport ibsim -socket [dict get $ibsim socket] -node $node
+}
+
+proc ::ibis::sim::Open {sim args} {
+    set given {}
+    set options {}
+    foreach {option value} [ibis::pairs "port options" $args] {
+        if {[string equal -nocase $option -node]} {
+            dict set given node $value
+        } else {
+            lappend options $option $value
+        }
+    }
+    ibis open {*}[Options $sim $given] {*}$options
+}
+
+proc ::ibis::sim::Environment {sim given} {
+    ibsim::environment [Ibsim $sim] [Node $sim $given]
+}
+
+proc ::ibis::sim::Exec {sim args} {
+    set given {}
+    set switches {}
+    while {[string match -* [set word [lindex $args 0]]]} {
+        set args [lrange $args 1 end]
+        switch -- $word {
+            -- break
+            -ignorestderr - -keepnewline {lappend switches $word}
+            -node {
+                set args [lassign $args node]
+                dict set given node $node
+            }
+            default {
+                ibis::refuse "bad option [ibis::quote $word]:\
+                    must be -node, -ignorestderr or -keepnewline"
+            }
+        }
+    }
+    if {![llength $args]} {ibis::refuse "PROGRAM is missing: usage: [Usage exec]"}
+    # This also shows that ibsim is there: libumad2sim would wait for it for ever.
+    ibsim::freeSlots [Ibsim $sim]
+    process::run $switches [Environment $sim $given] [lindex $args 0] [lrange $args 1 end]
+}
+
+proc ::ibis::sim::Nodes {sim args} {
+    dict keys [dict get [Ibsim $sim] nodes]
+}
+
+proc ::ibis::sim::Cable {command sim given} {
+    set port [dict get [dict merge {port {}} $given] port]
+    ibsim::command [Ibsim $sim] $command [dict get $given node] $port
+    if {![dict get $given nowait]} {Sweep $sim}
+}
+
+proc ::ibis::sim::Loss {sim given} {
+    dict with given {}
+    set percent [ibis::integer "the loss in percent" $percent 0 100]
+    if {![string match {[0-9]*} $attribute]} {
+        set attribute [dict get [ibis attribute info $attribute] id]
+    }
+    ibsim::command [Ibsim $sim] Error $node $port $percent \
+        [ibis::integer -attribute $attribute 0 0xffff]
+}
+
+# NAME is ATTRIBUTE.FIELD, or a field of each of these attributes that has it: a port has one
+# count of its data, however it is read.
+proc ::ibis::sim::Counter {sim given} {
+    dict with given {}
+    set value [ibis::integer "a counter" $value 0 0xffffffffffffffff]
+    if {![regexp {^(\w+\.)?\w+$} $name]} {ibis::refuse "bad counter [ibis::quote $name]"}
+    set attributes {PortCounters PortCountersExtended PortRcvErrorDetails PortXmitDiscardDetails}
+    set names [expr {[string match *.* $name] ? $name : [lmap a $attributes {string cat $a.$name}]}]
+    set found 0
+    foreach counter $names {
+        try {
+            ibsim::command [Ibsim $sim] PerformanceSet $node $port $counter=$value
+            set found 1
+        } trap {IBIS ARGUMENT} {message options} {
+            if {![regexp {: (field|attribute) .* found} $message]} {
+                return -options $options $message
+            }
+        }
+    }
+    if {!$found} {ibis::refuse "ibsim has no counter [ibis::quote $name]"}
+}
+
+proc ::ibis::sim::Console {sim given} {
+    ibsim::console [Ibsim $sim] [dict get $given line]
+}
+
+proc ::ibis::sim::Info {sim args} {
+    variable running
+    dict with running $sim {}
+    dict create socket [dict get $ibsim socket] node $node nodes [llength [Nodes $sim]] \
+        sm [expr {$opensm ne ""}] ibsim [process::id $ibsim] \
+        opensm [expr {$opensm eq "" ? "" : [process::id $opensm]}]
+}
+
+proc ::ibis::sim::Details {} {
+    variable actions
+    set lines {"An action goes to the simulator that --sim started, or else to the oldest.\
+        The command that `start` returns takes the same actions." ""}
+    dict for {action row} $actions {
+        lassign $row - arguments options summary
+        lappend lines [join [concat "ibis sim" $action $arguments]] "    $summary"
+        set rows [lmap option $options {list "    [join [lrange $option 0 1]]" [lindex $option 2]}]
+        if {[llength $rows]} {lappend lines [ibis::format::table {} $rows]}
+    }
+    join $lines \n
+}
+
+proc ::ibis::sim::Complete {args} {
+    variable actions
+    variable running
+    if {![llength $args]} {return [dict keys $actions]}
+    if {![dict exists $actions [lindex $args 0]]} return
+    lassign [dict get $actions [lindex $args 0]] - arguments options
+    if {[dict size $running] && ([lindex $args end] eq "-node"
+            || [lindex $arguments [llength $args]-1] eq "NODE")} {
+        return [Nodes [lindex [dict keys $running] 0]]
+    }
+    lmap option $options {lindex $option 0}
+}
+
+proc ::ibis::sim::Print {result {action {}} args} {
+    switch -- $action {
+        info - environment {ibis::format::table {} [lmap {key value} $result {list $key $value}]}
+        nodes {ibis::format::table {} [lmap node $result {list $node}]}
+        default {return $result}
+    }
+}
+
+proc ::ibis::sim::Json {result {action {}} args} {
+    ibis::json::encode [switch -- $action {
+        info {list dict {nodes number sm boolean ibsim number opensm number}}
+        environment - options {list dict {}}
+        nodes {list list string}
+        default {list string}
+    }] $result
+}
+
+ibis::verb sim ::ibis::sim::Verb [list \
+    summary "Runs a simulated fabric, and plants faults in it" \
+    arguments {ACTION ?WORD...?} \
+    details [ibis::sim::Details] \
+    print ::ibis::sim::Print \
+    json ::ibis::sim::Json \
+    complete ::ibis::sim::Complete]
