@@ -17,7 +17,10 @@ namespace eval ::ibis::sim::opensm {
     }
     # Makes it log where sweeps begin and end.
     variable modules "osm_state_mgr.c 0x04\n"
-    variable marks {\* (INITIATING HEAVY|LIGHT SWEEP COMPLETE|SUBNET UP|SM PORT DOWN)}
+    variable marks [join {
+        "INITIATING HEAVY" "LIGHT SWEEP COMPLETE" "SUBNET UP" "SM PORT DOWN" "ENTERING STANDBY"
+        "ERRORS DURING"
+    } |]
 }
 
 # Starts OpenSM at the node ID, and returns once it has configured the fabric.
@@ -66,11 +69,12 @@ proc ::ibis::sim::opensm::Follow {opensm from request} {
         while {$attempts < 10} {
             switch -glob -- [Await $opensm $log *] {
                 INITIATING* {incr attempts}
-                LIGHT* - "SM PORT DOWN" return
+                ERRORS* {process::tell $opensm "resweep heavy"}
                 "SUBNET UP" {
                     if {[incr successes] == 3} return
                     process::tell $opensm "resweep light"
                 }
+                default return
             }
         }
         ibis::warn "the simulator's OpenSM could not configure the whole fabric"
@@ -99,7 +103,7 @@ proc ::ibis::sim::opensm::NextMark {log pattern} {
             seek $log $start
             break
         }
-        if {[regexp $marks $line - mark] && [string match $pattern $mark]} {return $mark}
+        if {[regexp "\\* ($marks)" $line - mark] && [string match $pattern $mark]} {return $mark}
     }
     return
 }
