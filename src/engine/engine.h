@@ -7,6 +7,7 @@
 #ifndef IBIS_ENGINE_ENGINE_H
 #define IBIS_ENGINE_ENGINE_H
 
+#include "engine/window.h"
 #include "transport/transport.h"
 
 #include <sys/queue.h>
@@ -15,6 +16,7 @@ enum { IBIS_MAX_WINDOW = 128, IBIS_ANY_ATTRIBUTE = -1, IBIS_DEFAULT_RETRIES = -1
 
 struct ibis_engine;
 struct ibis_destination;
+struct ibis_flight;
 struct ibis_request;
 
 enum ibis_outcome { IBIS_OK, IBIS_TIMEOUT, IBIS_REFUSED, IBIS_CANCELLED, IBIS_ERROR };
@@ -26,7 +28,7 @@ struct ibis_result {
     const uint8_t *reply; /* NULL if none came; else at least 256 readable bytes */
     size_t reply_length;
     uint32_t tries;
-    bool uncertain; /* a write went out unanswered, so it may have taken effect */
+    bool uncertain;                 /* a write went out unanswered, so it may have taken effect */
     const struct ibis_error *error; /* IBIS_ERROR */
 };
 
@@ -42,7 +44,7 @@ struct ibis_request {
     uint64_t destination;
     uint32_t timeout_ms; /* 0: the engine's */
     int32_t retries;
-    uint16_t shortest_reply; /* a shorter reply with status 0 is dropped as damaged */
+    uint16_t shortest_reply; /* if set, a shorter reply or another attribute is dropped */
     bool no_reply;           /* complete once sent */
     ibis_completion *complete;
     void *context;
@@ -50,11 +52,11 @@ struct ibis_request {
     struct ibis_progress { /* the engine's own */
         TAILQ_ENTRY(ibis_request) link;
         struct ibis_destination *destination;
-        int64_t sent_us, deadline_us;
-        uint32_t tid;
+        struct ibis_flight *flight;
+        int64_t resume_us;
         uint32_t tries, losses;
         uint8_t state, busy_replies, redirects;
-        bool paired, blamed, drop_reply;
+        struct ibis_load unblamed; /* the load at a loss that the window does not know of */
     } progress;
 };
 
@@ -70,6 +72,7 @@ struct ibis_settings {
 
 struct ibis_counters {
     uint64_t sent, received;
+    uint64_t smp_replies;
     uint64_t retried;   /* sends after a loss */
     uint64_t recovered; /* requests that a retry saved */
     uint64_t timed_out; /* requests that ran out of tries */
@@ -106,6 +109,9 @@ const struct ibis_counters *ibis_engine_counters(const struct ibis_engine *engin
 struct ibis_transport *ibis_engine_transport(const struct ibis_engine *engine);
 uint32_t ibis_engine_smp_window(const struct ibis_engine *engine);
 size_t ibis_engine_pending(const struct ibis_engine *engine);
+/* How long each try of the request waits. */
+uint32_t ibis_engine_timeout_ms(const struct ibis_engine *engine,
+                                const struct ibis_request *request);
 
 /* Clears the request and builds its MAD. The key is the header's: take it from the settings. */
 void ibis_request_init(struct ibis_request *request, const struct ibis_header *header,

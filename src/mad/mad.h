@@ -60,7 +60,7 @@ enum {
     IBIS_STATUS_DIRECTION = 0x8000,
 };
 
-enum { IBIS_RMPP_ACTIVE = 1, IBIS_RMPP_FIRST = 2 };
+enum { IBIS_RMPP_HEADER_SIZE = 12, IBIS_RMPP_DATA = 1, IBIS_RMPP_ACTIVE = 1, IBIS_RMPP_FIRST = 2 };
 
 enum ibis_key {
     IBIS_KEY_NONE,
@@ -94,12 +94,21 @@ struct ibis_header {
 /* Never NULL: an unknown class has its data straight after the header. */
 const struct ibis_class *ibis_class_of(uint8_t mgmt_class);
 
+/* The first byte that data may take: a key may be written over, routing and RMPP may not. */
+uint32_t ibis_class_lowest_offset(uint8_t mgmt_class);
+
 /* Fills 256 bytes. An SMP's class follows the address: directed if that has a route. */
 void ibis_mad_build(uint8_t *mad, const struct ibis_header *header,
                     const struct ibis_address *address);
 
 /* Turns a request into its response, keeping the rest as it came. */
 void ibis_mad_make_response(uint8_t *mad, uint16_t status);
+
+/* Marks a message of any length for the kernel to send in segments. */
+void ibis_mad_start_rmpp(uint8_t *mad);
+
+/* The records of an SA table, and the bytes from one to the next. False if it was cut short. */
+bool ibis_table_count(const uint8_t *reply, size_t length, size_t *count, size_t *stride);
 
 /* Gets and SA queries: what a read-only port may send. */
 bool ibis_mad_only_reads(const uint8_t *mad);

@@ -17,7 +17,8 @@ struct ibis_packet {
 
 struct ibis_local_port {
     char ca[IBIS_CA_NAME_SIZE];
-    uint8_t number; /* 0 on a switch */
+    uint8_t number;     /* 0 on a switch */
+    uint8_t smi_number; /* the port that SMPs leave by: another device's, if that is separate */
     uint8_t state, physical_state;
     uint8_t lmc, sm_sl;
     uint16_t lid, sm_lid;
@@ -36,10 +37,11 @@ struct ibis_service {
 struct ibis_transport;
 
 struct ibis_transport_ops {
+    /* Fails with IBIS_FAULT_CLOSED once the device is gone. */
     bool (*send)(struct ibis_transport *transport, const struct ibis_packet *packet,
                  struct ibis_error *error);
     /*
-     * Waits up to wait_us for one packet, whose bytes last until the next call.
+     * Waits up to wait_us for one packet, whose bytes, padded to 256, last until the next call.
      * Returns 1, 0 for nothing yet (a signal too), or -1 once the device is gone.
      */
     int (*receive)(struct ibis_transport *transport, int64_t wait_us, struct ibis_packet *packet,
@@ -63,6 +65,11 @@ struct ibis_transport {
     uint32_t grace_ms;
 };
 
+/* Shared by the transports. */
 int64_t ibis_monotonic_us(const struct ibis_transport *transport);
+/* poll(2) for input. Returns the index of a ready descriptor, or -1. */
+int ibis_await_input(const int *descriptors, size_t count, int64_t wait_us);
+uint16_t ibis_packet_lid(const struct ibis_packet *packet);
+uint32_t ibis_packet_qp(const struct ibis_packet *packet);
 
 #endif

@@ -1,0 +1,111 @@
+/* What arrives unasked: handlers by class and attribute. Also the taps, which see everything. */
+#include "engine/internal.h"
+
+#include <string.h>
+
+static bool same_service(const struct ibis_service *a, const struct ibis_service *b)
+{
+    return a->mgmt_class == b->mgmt_class && a->version == b->version && a->method == b->method &&
+           a->oui == b->oui;
+}
+
+static bool is_served(const struct ibis_engine *engine, const struct ibis_service *service)
+{
+    const struct ibis_handler *handler = NULL;
+    LIST_FOREACH (handler, &engine->handlers, link)
+        if (same_service(&handler->service, service))
+            return true;
+    return false;
+}
+
+bool ibis_engine_bind(struct ibis_engine *engine, struct ibis_handler *handler,
+                      struct ibis_error *error)
+{
+    if (engine->failed) {
+        *error = engine->failure;
+        return false;
+    }
+    if (!is_served(engine, &handler->service) &&
+        !engine->transport->ops->claim(engine->transport, &handler->service, true, error))
+        return false;
+    LIST_INSERT_HEAD(&engine->handlers, handler, link);
+    return true;
+}
+
+void ibis_engine_unbind(struct ibis_engine *engine, struct ibis_handler *handler)
+{
+    struct ibis_error ignored;
+    LIST_REMOVE(handler, link);
+    if (!is_served(engine, &handler->service))
+        engine->transport->ops->claim(engine->transport, &handler->service, false, &ignored);
+    if (handler->release != NULL)
+        handler->release(handler);
+}
+
+bool ibis_engine_respond(struct ibis_engine *engine, const struct ibis_packet *packet,
+                         struct ibis_error *error)
+{
+    struct ibis_packet response = *packet;
+    response.timeout_ms = 0;
+    return ibis_transmit(engine, &response, error);
+}
+
+bool ibis_engine_set_issm(struct ibis_engine *engine, bool on, struct ibis_error *error)
+{
+    if (on && engine->settings.read_only)
+        return ibis_fail(error, IBIS_FAULT_READONLY, "the port is read-only: IsSM stays clear");
+    return engine->transport->ops->set_issm(engine->transport, on, error);
+}
+
+/* As the kernel does for a class that nobody has claimed. */
+static void refuse(struct ibis_engine *engine, const struct ibis_packet *request)
+{
+    uint8_t mad[IBIS_MAD_SIZE];
+    memcpy(mad, request->mad, sizeof mad);
+    ibis_mad_make_response(mad, IBIS_STATUS_UNSUPPORTED);
+    const struct ibis_packet response = {request->address, .mad = mad, .length = sizeof mad};
+    struct ibis_error ignored; /* the requester times out, as on any loss */
+    ibis_engine_respond(engine, &response, &ignored);
+}
+
+void ibis_dispatch(struct ibis_engine *engine, const struct ibis_packet *packet)
+{
+    const uint8_t *mad = packet->mad;
+    const struct ibis_service service = {mad[IBIS_AT_CLASS], mad[IBIS_AT_CLASS_VERSION],
+                                         mad[IBIS_AT_METHOD], ibis_mad_oui(mad)};
+    struct ibis_handler *handler = NULL, *chosen = NULL;
+    LIST_FOREACH (handler, &engine->handlers, link)
+        if (same_service(&handler->service, &service) &&
+            (handler->attribute == ibis_mad_attribute(mad) ||
+             (handler->attribute == IBIS_ANY_ATTRIBUTE && chosen == NULL)))
+            chosen = handler;
+    if (chosen != NULL) {
+        engine->counters.dispatched++;
+        chosen->receive(chosen, packet);
+        return;
+    }
+    engine->counters.stray++;
+    if (service.method == IBIS_METHOD_GET || service.method == IBIS_METHOD_SET ||
+        is_served(engine, &service))
+        if (service.method != IBIS_METHOD_TRAP && service.method != IBIS_METHOD_SEND)
+            refuse(engine, packet);
+}
+
+void ibis_engine_add_tap(struct ibis_engine *engine, struct ibis_tap *tap)
+{
+    LIST_INSERT_HEAD(&engine->taps, tap, link);
+}
+
+void ibis_engine_remove_tap(struct ibis_tap *tap)
+{
+    LIST_REMOVE(tap, link);
+    if (tap->release != NULL)
+        tap->release(tap);
+}
+
+void ibis_show_taps(struct ibis_engine *engine, const struct ibis_packet *packet, bool outgoing)
+{
+    struct ibis_tap *tap = NULL;
+    LIST_FOREACH (tap, &engine->taps, link)
+        tap->observe(tap, packet, outgoing);
+}

@@ -1,0 +1,28 @@
+/* Changes to some bits of an attribute, and the rules for writing back the rest. */
+#ifndef IBIS_MAD_PATCH_H
+#define IBIS_MAD_PATCH_H
+
+#include "mad/layout.h"
+
+struct ibis_patch {
+    uint8_t value[IBIS_MAX_DATA];
+    uint8_t mask[IBIS_MAX_DATA];
+    uint64_t components; /* of the fields given, for the SA */
+};
+
+void ibis_patch_bits(struct ibis_patch *patch, uint32_t offset, uint32_t width, uint64_t value);
+/* Pads with zeros up to `size` bytes. */
+void ibis_patch_bytes(struct ibis_patch *patch, uint32_t offset, uint32_t size,
+                      const uint8_t *bytes, size_t length);
+/* Sets the field's component and selector bits, for `count` entries from `first`. */
+void ibis_patch_mention(struct ibis_patch *patch, const struct ibis_field *field, uint32_t first,
+                        uint32_t count);
+
+/*
+ * Turns the MAD of a Get into the Set that changes only what the patch names.
+ * `current` is the attribute as it was read.
+ */
+bool ibis_patch_make_set(const struct ibis_patch *patch, const struct ibis_layout *layout,
+                         const uint8_t *current, uint8_t *mad, struct ibis_error *error);
+
+#endif
