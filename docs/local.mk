@@ -1,1 +1,2 @@
 EXTRA_DIST += docs/fabric.md
+EXTRA_DIST += docs/shell.md docs/simulator.md

@@ -1,0 +1,176 @@
+# Completion, for the prompt and for bash.
+
+namespace eval ::ibis::shell::complete {
+    variable maxListed 400
+}
+
+# Whether a command takes verbs.
+proc ::ibis::shell::complete::isPort {command} {
+    string equal [lindex [Target $command] 0] ::ibis::Dispatch
+}
+
+proc ::ibis::shell::complete::Target {command} {
+    foreach name [list $command ::[string trimleft $command :]] {
+        if {![catch {interp alias {} $name} target] && [llength $target]} {return $target}
+    }
+}
+
+proc ::ibis::shell::complete::Starting {partial candidates} {
+    set length [string length $partial]
+    lsort -unique -dictionary [lmap candidate $candidates {
+        if {![string equal -nocase -length $length $partial $candidate]} continue
+        # Some are names from the fabric.
+        if {![string is print $candidate]} continue
+        set candidate
+    }]
+}
+
+# What may follow `ibis WORDS` and starts with PARTIAL.
+proc ::ibis::shell::complete::AfterPort {words partial} {
+    if {![llength $words]} {return [Starting $partial [ibis::verbNames]]}
+    set words [lassign $words verb]
+    if {$verb ni [ibis::verbNames]} return
+    set declared [ibis::declaration $verb]
+    set candidates {}
+    # Half-typed words may be nonsense to the verb.
+    if {[dict get $declared complete] ne ""} {
+        catch {set candidates [{*}[dict get $declared complete] {*}$words]}
+    }
+    set value [lindex [lsearch -inline -exact -index 0 [dict get $declared options] \
+        [lindex $words end]] 1]
+    if {[regexp {^[a-z]+(\|[a-z]+)+$} $value]} {return [Starting $partial [split $value |]]}
+    set options [lmap row [dict get $declared options] {lindex $row 0}]
+    set named [lsearch -all -inline -not $candidates -*]
+    if {[string match -* $partial]} {return [Starting $partial [concat $candidates $options]]}
+    if {$value ne "" || [llength $named] || [WantsFile $verb $words]} {
+        return [Starting $partial $named]
+    }
+    Starting $partial [concat $candidates $options]
+}
+
+proc ::ibis::shell::complete::WantsFile {verb words} {
+    set declared [ibis::declaration $verb]
+    set option [lsearch -inline -exact -index 0 [dict get $declared options] [lindex $words end]]
+    set takes [lindex $option 1]
+    if {$takes eq ""} {set takes [dict get $declared arguments]}
+    regexp {FILE|FABRIC|OLD|NEW} $takes
+}
+
+proc ::ibis::shell::complete::Files {partial} {
+    set pattern [regsub -all {[][*?{}\\]} $partial {\\&}]*
+    if {[catch {glob -nocomplain -- $pattern} paths]} return
+    lsort [lmap path $paths {
+        if {![string is print $path]} continue
+        string cat $path [expr {[file isdirectory $path] ? "/" : ""}]
+    }]
+}
+
+# For bash: the candidates for the last of WORDS. With none, bash offers file names.
+proc ::ibis::shell::complete::commandLine {words} {
+    set partial [lindex $words end]
+    set options [lmap row [ibis::shell::options::rows] {regsub {[ \[].*} [lindex $row 0] ""}]
+    if {[catch {ibis::shell::options::parse [lrange $words 0 end-1]} parsed]} return
+    set rest [lindex $parsed 1]
+    if {![string match --* $partial]} {
+        if {![llength $rest] && $partial eq "-"} {return $options}
+        # Inside a quoted list of fields, only the last one is being typed.
+        regexp {^["']?(.*\s)?(\S*)$} $partial - before partial
+        return [lmap word [AfterPort $rest $partial] {string cat $before $word}]
+    }
+    Starting $partial [expr {[llength $rest] ? {--json --help} : $options}]
+}
+
+# Splits TEXT into the whole words of the innermost command, and the word being typed. Inside an
+# open list, such as `-fields {LID Po`, the words are those before the list.
+proc ::ibis::shell::complete::Words {text} {
+    regexp {[^][\s{}";]*$} $text partial
+    set text [string range $text 0 end-[string length $partial]]
+    while {[regsub -all {\[[^][]*\]|\{[^{}]*\}|"[^"]*"} $text ? text]} continue
+    regexp {[^[;\n]*$} $text command
+    set levels [lmap level [split $command \{\"] {regexp -all -inline {\S+} $level}]
+    # Braces after a port's verb hold a list; anywhere else, a script.
+    foreach words $levels {
+        if {[isPort [Command [lindex $words 0]]]} break
+    }
+    list [expr {[llength $levels] ? $words : {}}] $partial
+}
+
+# The command that a first word stands for.
+proc ::ibis::shell::complete::Command {word} {
+    if {[regexp {^\$([\w:]+)$} $word - name] && [info exists ::$name] && ![array exists ::$name]} {
+        return [set ::$name]
+    }
+    return $word
+}
+
+proc ::ibis::shell::complete::Commands {partial} {
+    set names [info commands ::[regsub -all {[][*?\\]} [string trimleft $partial :] {\\&}]*]
+    set hidden {}
+    if {[namespace which ::ibis::legacy::commands] ne ""} {
+        foreach name [ibis::legacy::commands] {dict set hidden [string trimleft $name :] {}}
+    }
+    set prefix [expr {[string match ::* $partial] ? "::" : ""}]
+    lsort [lmap name $names {
+        set name [string trimleft $name :]
+        if {[dict exists $hidden $name]} continue
+        string cat $prefix $name
+    }]
+}
+
+proc ::ibis::shell::complete::Candidates {words partial} {
+    set command [Command [lindex $words 0]]
+    set words [lrange $words 1 end]
+    if {[string match {$*} $partial]} {
+        return [Starting $partial [lmap name [info globals] {string cat $ $name}]]
+    }
+    if {$command eq ""} {return [Commands $partial]}
+    switch -- [lindex [Target $command] 0] {
+        ::ibis::Dispatch {}
+        ::ibis::sim::Act {set words [linsert $words 0 sim]}
+        ::ibis {set words [linsert $words 0 {*}[lrange [Target $command] 1 end]]}
+        default {
+            if {[llength $words] || ![info object isa object $command]} {return [Files $partial]}
+            return [Starting $partial [info object methods $command -all]]
+        }
+    }
+    set candidates [AfterPort $words $partial]
+    if {![llength $candidates] && [lindex $words 0] in [ibis::verbNames]
+            && [WantsFile [lindex $words 0] [lrange $words 1 end]]} {
+        return [Files $partial]
+    }
+    return $candidates
+}
+
+# For the line editor: how many characters to delete, the text to insert, and a listing to show.
+proc ::ibis::shell::complete::line {text} {
+    lassign [Words $text] words partial
+    set candidates [Candidates $words $partial]
+    if {![llength $candidates]} {return {0 {} {}}}
+    set common [lindex $candidates 0]
+    foreach candidate $candidates {
+        while {![string equal -nocase -length [string length $common] $common $candidate]} {
+            set common [string range $common 0 end-1]
+        }
+    }
+    set typed [string length $partial]
+    if {[llength $candidates] == 1} {
+        if {![string match {$*} $common]} {set common [list $common]}
+        return [list $typed $common[expr {[string match */ $common] ? "" : " "}] {}]
+    }
+    if {[string length $common] > $typed && [regexp {^\$?[-\w:./]+$} $common]} {
+        return [list $typed $common {}]
+    }
+    list 0 {} [Listing $candidates]
+}
+
+proc ::ibis::shell::complete::Listing {candidates} {
+    variable maxListed
+    if {[llength $candidates] > $maxListed} {return "([llength $candidates] possibilities)"}
+    set width [tcl::mathfunc::max {*}[lmap word $candidates {string length $word}]]
+    set across [expr {max(1, [ibis::shell::c::columns 1] / ($width + 2))}]
+    set rows {}
+    for {set i 0} {$i < [llength $candidates]} {incr i $across} {
+        lappend rows [lrange $candidates $i [expr {$i + $across - 1}]]
+    }
+    ibis::format::table {} $rows
+}

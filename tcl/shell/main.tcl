@@ -1,0 +1,146 @@
+# What the ibis program does with its command line. src/shell/main.c says what a job is.
+
+ibis::library shell/output
+ibis::library shell/options
+
+# Returns the first job. Setting up is a job too, so that Ctrl-C can stop a slow simulator.
+proc ::ibis::shell::main {words} {
+    rename ::exit ::ibis::shell::TclExit
+    interp alias {} ::exit {} ::ibis::shell::exit
+    output::attach
+    c::catchSignals script
+    set ::argv0 [lindex $words 0]
+    set ::tcl_interactive 0
+    list script [list ::ibis::shell::SetUp [lrange $words 1 end]] ::ibis::shell::Begin
+}
+
+# Applies the options, and returns the job that the rest of the words ask for.
+proc ::ibis::shell::SetUp {words} {
+    lassign [options::parse $words] given words
+    set ::argv $words
+    set ::argc [llength $words]
+    set first [lindex $words 0]
+
+    if {[dict exists $given --help]} {
+        output::print [options::help]
+        exit 0
+    } elseif {[dict exists $given --version]} {
+        output::print "ibis [package present ibis]"
+        exit 0
+    } elseif {[dict exists $given --complete]} {
+        ibis::library shell/complete
+        output::print [join [complete::commandLine $words] \n]
+        exit 0
+    } elseif {$first in [ibis::verbNames]} {
+        ibis::library shell/verb
+        return [verb::job $given $first [lrange $words 1 end]]
+    } elseif {[dict exists $given --json]} {
+        ibis::refuse "--json goes with a verb, as in `ibis ports --json`"
+    } elseif {[llength $words] && ![string match -* $first]} {
+        return [ScriptJob $given $first [lrange $words 1 end]]
+    }
+
+    options::apply $given
+    if {"-port_num" in $words && [file tail $::argv0] eq "ibis"} BindPortNumber
+    if {[c::columns 0] && [c::columns 1]} {
+        ibis::library shell/prompt
+        return [prompt::job]
+    }
+    InputJob
+}
+
+proc ::ibis::shell::Begin {outcome} {
+    if {[dict get $outcome -code] || [dict get $outcome -signal]} {abandon $outcome}
+    dict get $outcome -result
+}
+
+proc ::ibis::shell::BindPortNumber {} {
+    ibis::library legacy/portnum
+    try {
+        output::print [ibis::legacy::portNumOption]
+    } trap {IBIS CLOSED} message {
+        # Old wrappers look for this on standard output.
+        output::print $message
+        exit 1
+    }
+}
+
+proc ::ibis::shell::ScriptJob {given path arguments} {
+    if {![file exists ./$path] && ![file exists $path]} {
+        set hint ""
+        if {![regexp {[./]} $path]} {set hint "; the verbs are [join [ibis::verbNames] {, }]"}
+        ibis::refuse "[ibis::quote $path] is neither a verb nor a file$hint"
+    } elseif {[file isdirectory $path] || ![file readable $path]} {
+        ibis::refuse "cannot read the script [ibis::quote $path]"
+    }
+    options::apply $given
+    set ::argv0 $path
+    set ::argv $arguments
+    set ::argc [llength $arguments]
+    list file $path ::ibis::shell::ScriptDone
+}
+
+proc ::ibis::shell::ScriptDone {outcome} {
+    if {[dict get $outcome -signal] && [dict get $outcome -code]} {abandon $outcome}
+    if {![dict get $outcome -code]} {exit 0}
+    output::complain [dict get [dict merge [list -errorinfo [dict get $outcome -result]] $outcome] \
+        -errorinfo]
+    exit 1
+}
+
+# Commands from a pipe or a file, as tclsh takes them: an error is shown and the next one runs.
+proc ::ibis::shell::InputJob {} {
+    list script ::ibis::shell::ReadCommand ::ibis::shell::CommandRead
+}
+
+proc ::ibis::shell::ReadCommand {} {
+    set command ""
+    while {"stdin" in [chan names stdin]} {
+        # A script may have made it non-blocking.
+        set blocking [fconfigure stdin -blocking]
+        fconfigure stdin -blocking 1
+        set length [gets stdin line]
+        fconfigure stdin -blocking $blocking
+        if {$length < 0 || [info complete [append command $line \n]]} break
+    }
+    return $command
+}
+
+proc ::ibis::shell::CommandRead {outcome} {
+    set command [Begin $outcome]
+    if {$command eq ""} {exit 0}
+    list script $command ::ibis::shell::CommandDone
+}
+
+proc ::ibis::shell::CommandDone {outcome} {
+    if {[dict get $outcome -code]} {
+        if {[dict get $outcome -signal]} {abandon $outcome}
+        output::complain [dict get $outcome -result]
+    }
+    InputJob
+}
+
+# Ends the program after an error or a signal.
+proc ::ibis::shell::abandon {outcome} {
+    if {[dict get $outcome -signal]} {
+        output::complain "ibis: interrupted"
+        c::dieOfSignal
+        exit 1
+    }
+    output::complain "ibis: [dict get $outcome -result]"
+    exit [expr {[lrange [dict get $outcome -errorcode] 0 1] eq {IBIS ARGUMENT} ? 2 : 1}]
+}
+
+# Takes the place of Tcl's exit, which says nothing when the last of the output is lost.
+proc ::ibis::shell::exit {{status 0}} {
+    if {![string is entier -strict $status]} {
+        return -code error -errorcode {TCL VALUE INTEGER} "expected integer but got \"$status\""
+    }
+    output::progress ""
+    if {[catch output::flush message] && $status == 0} {
+        output::complain "ibis: $message"
+        set status 1
+    }
+    if {[namespace which ::ibis::sim::stopAll] ne ""} ::ibis::sim::stopAll
+    TclExit $status
+}

@@ -1,0 +1,71 @@
+# The program's streams: results on standard output, all else on standard error.
+
+ibis::library api/verbs
+
+namespace eval ::ibis::shell::output {
+    # The length of the progress line now showing.
+    variable showing 0
+}
+
+proc ::ibis::shell::output::attach {} {
+    # Tcl would add a carriage return on a terminal, which adds its own.
+    foreach channel {stdout stderr} {fconfigure $channel -translation lf}
+    set ::ibis::onWarning ::ibis::shell::output::warning
+    if {[ibis::shell::c::columns 2]} {set ::ibis::onProgress ::ibis::shell::output::progress}
+}
+
+# Prints a result as whole lines, and an empty one not at all.
+proc ::ibis::shell::output::print {text} {
+    progress ""
+    if {$text eq ""} return
+    if {[string index $text end] ne "\n"} {append text \n}
+    Writing {
+        # Tcl would otherwise make a system call of each line.
+        set buffering [fconfigure stdout -buffering]
+        fconfigure stdout -buffering full
+        try {puts -nonewline stdout $text} finally {fconfigure stdout -buffering $buffering}
+        ::flush stdout
+    }
+}
+
+proc ::ibis::shell::output::flush {} {
+    if {"stdout" in [chan names stdout]} {Writing {::flush stdout}}
+}
+
+proc ::ibis::shell::output::Writing {script} {
+    try {
+        uplevel 1 $script
+    } trap POSIX {- options} {
+        set code [dict get $options -errorcode]
+        throw $code "cannot write the output: [lindex $code 2]"
+    }
+}
+
+# Lines that do nothing to a terminal.
+proc ::ibis::shell::output::harmless {text} {
+    join [lmap line [split $text \n] {
+        join [lmap part [split $line \t] {ibis::format::text $part}] \t
+    }] \n
+}
+
+# A message may quote a script, so what looks like a key is masked.
+proc ::ibis::shell::output::complain {message} {
+    ibis::library shell/keys
+    progress ""
+    # With standard error gone there is nobody to tell.
+    catch {puts stderr [harmless [ibis::shell::keys::mask $message]]}
+    return
+}
+
+proc ::ibis::shell::output::warning {text} {
+    complain "ibis: warning: $text"
+}
+
+proc ::ibis::shell::output::progress {text} {
+    variable showing
+    if {$text eq "" && !$showing} return
+    set text [string range [ibis::format::text $text] 0 [ibis::shell::c::columns 2]-2]
+    catch {puts -nonewline stderr [format "\r%-*s\r" $showing $text]}
+    set showing [string length $text]
+    return
+}

@@ -1,0 +1,104 @@
+# The prompt: read a command, run it, show its result.
+
+ibis::library shell/complete
+ibis::library shell/history
+ibis::library shell/verb
+
+namespace eval ::ibis::shell::prompt {
+    namespace path ::ibis::shell
+    # The lines of a command that is not complete yet.
+    variable pending ""
+    # The verb and words that gave the last result, if a verb gave it.
+    variable lastCall {}
+}
+
+proc ::ibis::shell::prompt::job {} {
+    c::catchSignals prompt
+    set ::tcl_interactive 1
+    interp alias {} ::help {} ::ibis help
+    history::load
+    set banner "ibis [package present ibis]"
+    if {[namespace which ::ibis::sim::stopAll] ne ""} {
+        set info [ibis sim info]
+        append banner ", on a simulated fabric of [dict get $info nodes] nodes"
+    }
+    output::print "$banner. Try `help`, or `ibis get NodeInfo -dr 0,1`. Tab completes."
+    if {[info exists ::env(HOME)] && [file isfile [set startup $::env(HOME)/.ibisrc]]} {
+        return [list file $startup [list ::ibis::shell::prompt::Ran 0]]
+    }
+    ReadJob
+}
+
+proc ::ibis::shell::prompt::ReadJob {} {
+    variable pending
+    output::progress ""
+    catch output::flush
+    list script [list ::ibis::shell::c::readLine [expr {$pending eq "" ? "ibis> " : "  ... "}]] \
+        ::ibis::shell::prompt::LineRead
+}
+
+proc ::ibis::shell::prompt::LineRead {outcome} {
+    variable pending
+    variable lastCall
+    set line [dict get $outcome -result]
+    if {[dict get $outcome -signal]} {
+        output::print ^C
+        set pending ""
+        return [ReadJob]
+    }
+    if {[dict get $outcome -code]} {abandon $outcome}
+    if {$line eq ""} {
+        # The terminal may be gone.
+        catch {output::print \n}
+        exit 0
+    }
+    if {![info complete [append pending $line]]} {return [ReadJob]}
+    set command [string trimright $pending \n]
+    set pending ""
+    set lastCall {}
+    history::add $command
+    list script [Watched $command] [list ::ibis::shell::prompt::Ran 1]
+}
+
+# The script, with Call in front of its last command if that may be a verb's.
+proc ::ibis::shell::prompt::Watched {script} {
+    set start [set last 0]
+    foreach place [regexp -all -inline -indices {\\.|[;\n]} $script\n] {
+        lassign $place from to
+        set command [string range $script $start $to]
+        set comment [regexp {^\s*#} $command]
+        if {$from != $to || ![info complete $command]} continue
+        if {$comment && [string index $command end] eq ";"} continue
+        if {!$comment && ![regexp {^[\s;]*$} $command]} {set last $start}
+        set start [expr {$to + 1}]
+    }
+    set tail [string range $script $last end]
+    if {![regexp {^\s*([$\[]|(::)?ibis)} $tail]} {return $script}
+    return "[string range $script 0 $last-1]::ibis::shell::prompt::Call [string trimleft $tail]"
+}
+
+proc ::ibis::shell::prompt::Call {args} {
+    variable lastCall
+    set isVerb [expr {[complete::isPort [lindex $args 0]] && [llength $args] > 1}]
+    set result [uplevel 1 $args]
+    if {$isVerb} {set lastCall [list [lindex $args 1] [lrange $args 2 end]]}
+    return $result
+}
+
+proc ::ibis::shell::prompt::Ran {show outcome} {
+    variable lastCall
+    set result [dict get $outcome -result]
+    if {[dict get $outcome -code]} {
+        output::complain [expr {[dict get $outcome -signal] ? "\ninterrupted" : $result}]
+    } elseif {$show} {
+        # A job, so that Ctrl-C can stop a long listing.
+        return [list script [list ::ibis::shell::prompt::Show $lastCall $result] \
+            [list ::ibis::shell::prompt::Ran 0]]
+    }
+    ReadJob
+}
+
+proc ::ibis::shell::prompt::Show {call result} {
+    set formatter [expr {[llength $call] ? "verb::text" : "output::harmless"}]
+    output::print [$formatter {*}$call $result]
+}

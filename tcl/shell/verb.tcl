@@ -1,0 +1,67 @@
+# A verb on the command line. All that the shell knows of it is in its declaration.
+
+namespace eval ::ibis::shell::verb {}
+
+# Applies the program's options, and returns the job that runs the verb.
+proc ::ibis::shell::verb::job {given verb words} {
+    set json [dict exists $given --json]
+    set end [lsearch -exact [list {*}$words --] --]
+    set own {}
+    foreach word [lrange $words 0 $end-1] {
+        set option [lindex [split $word =] 0]
+        if {$word eq "--json"} {
+            set json 1
+        } elseif {$word eq "--help"} {
+            return [job {} help [list $verb]]
+        } elseif {[dict exists [ibis::shell::options::values] $option]} {
+            ibis::refuse "$option goes before the verb, as in `ibis $option ... $verb`"
+        } else {
+            lappend own $word
+        }
+    }
+    lappend own {*}[lrange $words $end end]
+
+    ibis::shell::c::catchSignals verb
+    # Whatever the locale: a saved fabric must hold its names unchanged.
+    fconfigure stdout -encoding utf-8
+    ibis::shell::options::apply $given
+    list script [list ::ibis::shell::verb::Run $json $verb $own] \
+        [list ::ibis::shell::verb::Done $json $verb $own]
+}
+
+# Returns the exit status.
+proc ::ibis::shell::verb::Run {json verb words} {
+    set result [ibis $verb {*}$words]
+    Print $json $verb $words $result
+    set failed [dict get [ibis::declaration $verb] failed]
+    expr {$failed ne "" && [{*}$failed $result {*}$words]}
+}
+
+proc ::ibis::shell::verb::Done {json verb words outcome} {
+    if {[dict get $outcome -code]} {
+        if {[dict get $outcome -signal] && [info exists ::ibis::interrupted]} {
+            # What a tool's own batch left there need not be anything that the verb can print.
+            if {$verb in {batch discover}} {catch {Print $json $verb $words $::ibis::interrupted}}
+        }
+        ibis::shell::abandon $outcome
+    }
+    exit [dict get $outcome -result]
+}
+
+proc ::ibis::shell::verb::Print {json verb words result} {
+    ibis::shell::output::print [[expr {$json ? "json" : "text"}] $verb $words $result]
+}
+
+# A verb's result for people.
+proc ::ibis::shell::verb::text {verb words result} {
+    set print [dict get [ibis::declaration $verb] print]
+    if {$print eq ""} {return [ibis::shell::output::harmless $result]}
+    {*}$print $result {*}$words
+}
+
+proc ::ibis::shell::verb::json {verb words result} {
+    set json [dict get [ibis::declaration $verb] json]
+    if {$json ne ""} {return [{*}$json $result {*}$words]}
+    if {$result eq ""} {return null}
+    ibis::json::encode string $result
+}

@@ -1,0 +1,9 @@
+SUITES += \
+	tests/shell/complete.test \
+	tests/shell/keys.test \
+	tests/shell/manual.test \
+	tests/shell/program.test \
+	tests/shell/prompt.test \
+	tests/shell/quickstart.test \
+	tests/shell/signals.test
+EXTRA_DIST += tests/support/program.tcl
