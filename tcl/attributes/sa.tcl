@@ -81,7 +81,7 @@ ibis attribute define ServiceRecord -class SA -id 0x0031 -methods {Get GetTable 
     {ServiceP_Key   192  16 -type hex}
     {reserved       208  16}
     {ServiceLease   224  32}
-    {ServiceKey     256 128 -type key}
+    {ServiceKey     256  64 -type key -count 2}
     {ServiceName    384 512 -type string}
     {ServiceData8   896   8 -count 16 -componenteach}
     {ServiceData16 1024  16 -count  8 -componenteach}
