@@ -1,0 +1,341 @@
+#include "fabric/fabric.h"
+
+#include "fabric/lookup.h"
+#include "fabric/rates.h"
+#include "fabric/routes.h"
+#include "transport/transport.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const struct ibis_term ibis_node_types[] = {
+    {"Switch", IBIS_SWITCH}, {"CA", IBIS_CA}, {"Router", IBIS_ROUTER}, {NULL, 0}};
+
+const struct ibis_term ibis_sources[] = {
+    {"walk", IBIS_FROM_WALK}, {"text", IBIS_FROM_TEXT}, {"ports", IBIS_FROM_PORTS}, {NULL, 0}};
+
+const struct ibis_term ibis_causes[] = {
+    {"timeout", IBIS_GAP_TIMEOUT},
+    {"refused", IBIS_GAP_REFUSED},
+    {"error", IBIS_GAP_ERROR},
+    {"invalid", IBIS_GAP_INVALID},
+    {"changed", IBIS_GAP_CHANGED},
+    {"ambiguous", IBIS_GAP_AMBIGUOUS},
+    {"hops", IBIS_GAP_HOPS},
+    {"limit", IBIS_GAP_LIMIT},
+    {"interrupted", IBIS_GAP_INTERRUPTED},
+    {NULL, 0},
+};
+
+const struct ibis_term ibis_walked_attributes[] = {
+    {"NodeInfo", IBIS_NODE_INFO},
+    {"NodeDescription", IBIS_NODE_DESCRIPTION},
+    {"SwitchInfo", IBIS_SWITCH_INFO},
+    {"PortInfo", IBIS_PORT_INFO},
+    {"MlnxExtPortInfo", IBIS_VENDOR_PORT_INFO},
+    {NULL, 0},
+};
+
+const struct ibis_term ibis_address_kinds[] = {
+    {"node", IBIS_BY_NODE_GUID}, {"port", IBIS_BY_PORT_GUID}, {"lid", IBIS_BY_LID}, {NULL, 0}};
+
+const struct ibis_term ibis_port_states[] = {
+    {"Down", 1}, {"Init", 2}, {"Armed", 3}, {"Active", 4}, {NULL, 0}};
+
+const struct ibis_term ibis_physical_states[] = {
+    {"Sleep", 1},  {"Polling", 2},           {"Disabled", 3}, {"PortConfigurationTraining", 4},
+    {"LinkUp", 5}, {"LinkErrorRecovery", 6}, {"PhyTest", 7},  {NULL, 0},
+};
+
+const char *ibis_term_name(const struct ibis_term *terms, uint32_t code)
+{
+    while (terms->name != NULL && terms->code != code)
+        terms++;
+    return terms->name;
+}
+
+const struct ibis_term *ibis_term_find(const struct ibis_term *terms, const char *name)
+{
+    for (; terms->name != NULL; terms++)
+        if (strcasecmp(terms->name, name) == 0)
+            return terms;
+    return NULL;
+}
+
+void *ibis_grow(void *array, size_t count, size_t *room, size_t size, struct ibis_error *error)
+{
+    if (count < *room)
+        return array;
+    void *larger = reallocarray(array, 2 * count + 16, size);
+    if (larger == NULL)
+        ibis_fail_memory(error);
+    else
+        *room = 2 * count + 16;
+    return larger;
+}
+
+struct ibis_fabric *ibis_fabric_create(enum ibis_source source, struct ibis_error *error)
+{
+    struct ibis_fabric *fabric = calloc(1, sizeof *fabric);
+    if (fabric == NULL)
+        ibis_fail_memory(error);
+    else
+        fabric->source = source;
+    return fabric;
+}
+
+void ibis_fabric_free(struct ibis_fabric *fabric)
+{
+    if (fabric == NULL)
+        return;
+    for (size_t i = 0; i < fabric->node_count; i++) {
+        struct ibis_node *node = fabric->nodes[i];
+        for (unsigned number = 0; number <= node->port_count; number++)
+            free(node->ports[number].vendor_info);
+        free(node->description);
+        free(node->alias);
+        free(node);
+    }
+    ibis_index_clear(&fabric->addresses);
+    ibis_index_clear(&fabric->names);
+    free(fabric->nodes);
+    free(fabric->gaps);
+    free(fabric->duplicates);
+    free(fabric);
+}
+
+struct ibis_node *ibis_fabric_add_node(struct ibis_fabric *fabric, uint8_t type, uint8_t port_count,
+                                       uint64_t guid, struct ibis_error *error)
+{
+    if (fabric->node_count == IBIS_MAX_NODES ||
+        fabric->port_count + port_count > IBIS_MAX_FABRIC_PORTS) {
+        ibis_fail(error, IBIS_FAULT_ARGUMENT, "a fabric holds at most %d nodes and %d ports",
+                  IBIS_MAX_NODES, IBIS_MAX_FABRIC_PORTS);
+        return NULL;
+    }
+    struct ibis_node **nodes = ibis_grow(fabric->nodes, fabric->node_count, &fabric->node_room,
+                                         sizeof(struct ibis_node *), error);
+    if (nodes == NULL)
+        return NULL;
+    fabric->nodes = nodes;
+    struct ibis_node *node = calloc(1, sizeof *node + (port_count + 1U) * sizeof node->ports[0]);
+    if (node == NULL) {
+        ibis_fail_memory(error);
+        return NULL;
+    }
+    node->type = type;
+    node->port_count = port_count;
+    node->guid = guid;
+    node->position = (uint32_t)fabric->node_count;
+    for (unsigned number = 0; number <= port_count; number++) {
+        struct ibis_node_port *port = &node->ports[number];
+        port->node = node;
+        port->number = (uint8_t)number;
+        port->lid = IBIS_UNKNOWN_LID;
+        port->present = type == IBIS_SWITCH;
+    }
+    nodes[fabric->node_count++] = node;
+    fabric->port_count += port_count;
+    return node;
+}
+
+bool ibis_fabric_add_gap(struct ibis_fabric *fabric, const struct ibis_gap *gap,
+                         struct ibis_error *error)
+{
+    struct ibis_gap *gaps =
+        ibis_grow(fabric->gaps, fabric->gap_count, &fabric->gap_room, sizeof *gaps, error);
+    if (gaps == NULL)
+        return false;
+    fabric->gaps = gaps;
+    gaps[fabric->gap_count++] = *gap;
+    return true;
+}
+
+void ibis_fabric_link(struct ibis_fabric *fabric, struct ibis_node_port *a,
+                      struct ibis_node_port *b)
+{
+    a->peer = b;
+    b->peer = a;
+    a->present = b->present = true;
+    fabric->link_count++;
+}
+
+void ibis_node_set_info(struct ibis_node *node, const uint8_t *info)
+{
+    memcpy(node->info, info, sizeof node->info);
+    node->has_info = true;
+    node->system_guid = ibis_smp_field(info, NODE_SYSTEM_GUID);
+    node->vendor = (uint32_t)ibis_smp_field(info, NODE_VENDOR);
+    node->device = (uint16_t)ibis_smp_field(info, NODE_DEVICE);
+}
+
+bool ibis_node_describe(struct ibis_node *node, const void *text, size_t length,
+                        struct ibis_error *error)
+{
+    free(node->description);
+    node->description = strndup(text, length);
+    return node->description != NULL || ibis_fail_memory(error);
+}
+
+bool ibis_node_set_raw_description(struct ibis_node *node, const uint8_t *data,
+                                   struct ibis_error *error)
+{
+    memcpy(node->raw_description, data, sizeof node->raw_description);
+    node->has_raw_description = true;
+    return ibis_node_describe(node, data, sizeof node->raw_description, error);
+}
+
+void ibis_node_set_switch_info(struct ibis_node *node, const uint8_t *data)
+{
+    memcpy(node->switch_info, data, sizeof node->switch_info);
+    node->has_switch_info = true;
+    node->enhanced_port_0 = ibis_smp_byte(data, SWITCH_ENHANCED_PORT_0) != 0;
+}
+
+void ibis_node_port_set_info(struct ibis_node_port *port, const uint8_t *data)
+{
+    memcpy(port->info, data, sizeof port->info);
+    memset(port->info, 0, IBIS_M_KEY_SIZE);
+    port->has_info = true;
+}
+
+bool ibis_node_port_set_vendor_info(struct ibis_node_port *port, const uint8_t *data,
+                                    struct ibis_error *error)
+{
+    if (port->vendor_info == NULL && (port->vendor_info = malloc(IBIS_SMP_DATA_SIZE)) == NULL)
+        return ibis_fail_memory(error);
+    memcpy(port->vendor_info, data, IBIS_SMP_DATA_SIZE);
+    return true;
+}
+
+const uint8_t *ibis_node_port_raw(const struct ibis_node_port *port, uint16_t attribute,
+                                  size_t *size)
+{
+    const struct ibis_node *node = port->node;
+    *size = attribute == IBIS_NODE_INFO ? IBIS_NODE_INFO_SIZE : IBIS_SMP_DATA_SIZE;
+    switch (attribute) {
+    case IBIS_NODE_INFO:
+        return node->has_info ? node->info : NULL;
+    case IBIS_NODE_DESCRIPTION:
+        return node->has_raw_description ? node->raw_description : NULL;
+    case IBIS_SWITCH_INFO:
+        return node->has_switch_info ? node->switch_info : NULL;
+    case IBIS_PORT_INFO:
+        return port->has_info ? port->info : NULL;
+    default:
+        return port->vendor_info;
+    }
+}
+
+bool ibis_port_info_is_up(const uint8_t *info)
+{
+    const uint8_t physical = ibis_smp_byte(info, PORT_PHYSICAL_STATE);
+    return physical == IBIS_PHYSICAL_LINK_UP || (physical == IBIS_PHYSICAL_RECOVERING &&
+                                                 ibis_smp_byte(info, PORT_STATE) >= IBIS_PORT_INIT);
+}
+
+struct ibis_node_port *ibis_node_main_port(struct ibis_node *node)
+{
+    for (unsigned number = 0; number <= node->port_count; number++)
+        if (node->ports[number].present)
+            return &node->ports[number];
+    return &node->ports[0];
+}
+
+const char *ibis_node_name(const struct ibis_node *node)
+{
+    if (node->alias != NULL)
+        return node->alias;
+    return node->description != NULL ? node->description : "";
+}
+
+void ibis_node_id(const struct ibis_node *node, char id[IBIS_NODE_ID_SIZE])
+{
+    const int length = snprintf(id, IBIS_NODE_ID_SIZE, "0x%016" PRIx64, node->guid);
+    if (node->instance > 0)
+        snprintf(id + length, IBIS_NODE_ID_SIZE - (size_t)length, "#%" PRIu32, node->instance);
+}
+
+static void decode_ports(struct ibis_node *node)
+{
+    for (unsigned number = 0; number <= node->port_count; number++) {
+        struct ibis_node_port *port = &node->ports[number];
+        port->doubts = 0;
+        if (node->type == IBIS_SWITCH && number > 0) {
+            port->guid = node->ports[0].guid;
+            port->lid = node->ports[0].lid;
+            port->lmc = node->ports[0].lmc;
+        } else if (port->has_info) {
+            port->lid = (int32_t)ibis_smp_field(port->info, PORT_LID);
+            port->lmc = ibis_smp_byte(port->info, PORT_LMC);
+        }
+        if (port->has_info) {
+            const bool up = number > 0 && ibis_port_info_is_up(port->info);
+            port->width = up ? ibis_active_width(port) : 0;
+            port->speed = up ? ibis_active_speed(port) : 0;
+        }
+    }
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_routes(const struct ibis_route *a, const struct ibis_route *b)
+{
+    return a->hops != b->hops ? COMPARE(a->hops, b->hops) : memcmp(a->ports, b->ports, a->hops);
+}
+
+/* Switches first, as ibnetdiscover lists them. */
+static int type_rank(const struct ibis_node *node)
+{
+    return node->type == IBIS_SWITCH ? 0 : node->type;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+    const struct ibis_node *a = *(struct ibis_node *const *)left;
+    const struct ibis_node *b = *(struct ibis_node *const *)right;
+    int order = type_rank(a) - type_rank(b);
+    order = order != 0 ? order : COMPARE(a->guid, b->guid);
+    order = order != 0 ? order : COMPARE(a->instance, b->instance);
+    order = order != 0 ? order : compare_routes(&a->route, &b->route);
+    return order != 0 ? order : COMPARE(a->position, b->position);
+}
+
+static int compare_gaps(const void *left, const void *right)
+{
+    const struct ibis_gap *a = left, *b = right;
+    int order = compare_routes(&a->route, &b->route);
+    order = order != 0 ? order : COMPARE(a->attribute, b->attribute);
+    if (order == 0 && a->port != NULL && b->port != NULL)
+        order = COMPARE(a->port->number, b->port->number);
+    return order != 0 ? order : COMPARE(a->cause, b->cause);
+}
+
+static uint32_t depth_from_origin(struct ibis_fabric *fabric)
+{
+    uint32_t depth = 0;
+    ibis_routes_from(fabric, fabric->origin, &(struct ibis_route){0});
+    for (size_t i = 0; i < fabric->node_count; i++)
+        if (fabric->nodes[i]->routed && fabric->nodes[i]->route.hops > depth)
+            depth = fabric->nodes[i]->route.hops;
+    return depth;
+}
+
+bool ibis_fabric_seal(struct ibis_fabric *fabric, struct ibis_error *error)
+{
+    for (size_t i = 0; i < fabric->node_count; i++)
+        decode_ports(fabric->nodes[i]);
+    fabric->depth = depth_from_origin(fabric);
+    ibis_routes_from(fabric, fabric->root, &fabric->root_route);
+
+    if (fabric->node_count > 0)
+        qsort(fabric->nodes, fabric->node_count, sizeof(struct ibis_node *), compare_nodes);
+    for (size_t i = 0; i < fabric->node_count; i++)
+        fabric->nodes[i]->position = (uint32_t)i;
+    if (fabric->gap_count > 0)
+        qsort(fabric->gaps, fabric->gap_count, sizeof fabric->gaps[0], compare_gaps);
+    return ibis_lookup_prepare(fabric, error);
+}

@@ -1,0 +1,131 @@
+#include "fabric/rates.h"
+
+enum { X1 = 1, X2 = 2, X4 = 4, X8 = 8, X12 = 16 };
+enum { SDR = 1, DDR = 2, QDR = 4, FDR10 = 8, FDR = 16, EDR = 32, HDR = 64, NDR = 128, XDR = 256 };
+enum { VENDOR_BULL = 0x119f };
+
+const struct ibis_term ibis_widths[] = {{"1x", X1}, {"2x", X2},   {"4x", X4},
+                                        {"8x", X8}, {"12x", X12}, {NULL, 0}};
+
+const struct ibis_term ibis_speeds[] = {{"SDR", SDR}, {"DDR", DDR}, {"QDR", QDR}, {"FDR10", FDR10},
+                                        {"FDR", FDR}, {"EDR", EDR}, {"HDR", HDR}, {"NDR", NDR},
+                                        {"XDR", XDR}, {NULL, 0}};
+
+static const uint32_t lanes[] = {1, 2, 4, 8, 12};
+static const uint32_t lane_mbps[] = {2500, 5000, 10000, 10000, 14000, 25000, 50000, 100000, 200000};
+
+/* A PortInfo field in its three versions, and what each of its bits stands for. */
+struct rate_field {
+    enum ibis_smp_field fields[3];
+    uint16_t meanings[5];
+};
+
+static const struct rate_field width_field = {
+    {PORT_WIDTH_SUPPORTED, PORT_WIDTH_ENABLED, PORT_WIDTH_ACTIVE}, {X1, X4, X8, X12, X2}};
+
+/* Each overrides the one before it. */
+static const struct rate_field speed_fields[] = {
+    {{PORT_SPEED_SUPPORTED, PORT_SPEED_ENABLED, PORT_SPEED_ACTIVE}, {SDR, DDR, QDR}},
+    {{PORT_EXT_SUPPORTED, PORT_EXT_ENABLED, PORT_EXT_ACTIVE}, {FDR, EDR, HDR, NDR}},
+    {{PORT_EXT_2_SUPPORTED, PORT_EXT_2_ENABLED, PORT_EXT_2_ACTIVE}, {XDR}},
+};
+
+static const enum ibis_smp_field fdr10_fields[] = {VENDOR_FDR10_SUPPORTED, VENDOR_FDR10_ENABLED,
+                                                   VENDOR_FDR10_ACTIVE};
+
+/* LinkSpeedExtEnabled's code for "none". */
+enum { EXT_DISABLED = 30 };
+
+static uint16_t meanings_of(const struct rate_field *field, uint8_t code)
+{
+    uint16_t set = 0;
+    for (unsigned bit = 0; bit < sizeof field->meanings / sizeof field->meanings[0]; bit++)
+        if (code >> bit & 1)
+            set |= field->meanings[bit];
+    return set;
+}
+
+static uint16_t active(const struct rate_field *field, const uint8_t *info)
+{
+    const uint8_t code = ibis_smp_byte(info, field->fields[IBIS_RATES_ACTIVE]);
+    const uint16_t meaning = (code & (code - 1)) == 0 ? meanings_of(field, code) : 0;
+    return meaning != 0 ? meaning : (uint16_t)(IBIS_RATE_UNNAMED | code);
+}
+
+/* A switch states its capabilities on port 0. Where that is unread, every field is believed. */
+static unsigned valid_speed_fields(const struct ibis_node_port *port)
+{
+    const struct ibis_node_port *owner = port->node->type == IBIS_SWITCH ? port->node->ports : port;
+    if (!owner->has_info)
+        return 3;
+    if (!ibis_smp_byte(owner->info, PORT_HAS_EXT_SPEEDS))
+        return 1;
+    const bool second = ibis_smp_byte(owner->info, PORT_HAS_MASK_2) &&
+                        ibis_smp_byte(owner->info, PORT_HAS_EXT_SPEEDS_2);
+    return second ? 3 : 2;
+}
+
+static bool has_fdr10(const struct ibis_node_port *port, enum ibis_rate_set which)
+{
+    return port->vendor_info != NULL && ibis_smp_byte(port->vendor_info, fdr10_fields[which]);
+}
+
+uint16_t ibis_active_width(const struct ibis_node_port *port)
+{
+    return active(&width_field, port->info);
+}
+
+uint16_t ibis_active_speed(const struct ibis_node_port *port)
+{
+    unsigned i = valid_speed_fields(port) - 1;
+    while (i > 0 && ibis_smp_byte(port->info, speed_fields[i].fields[IBIS_RATES_ACTIVE]) == 0)
+        i--;
+    const uint16_t speed = active(&speed_fields[i], port->info);
+    return speed == QDR && has_fdr10(port, IBIS_RATES_ACTIVE) ? FDR10 : speed;
+}
+
+uint16_t ibis_width_set(const struct ibis_node_port *port, enum ibis_rate_set which)
+{
+    return meanings_of(&width_field, ibis_smp_byte(port->info, width_field.fields[which]));
+}
+
+uint16_t ibis_speed_set(const struct ibis_node_port *port, enum ibis_rate_set which)
+{
+    uint16_t set = has_fdr10(port, which) ? FDR10 : 0;
+    for (unsigned i = valid_speed_fields(port); i-- > 0;) {
+        const uint8_t code = ibis_smp_byte(port->info, speed_fields[i].fields[which]);
+        if (code != EXT_DISABLED)
+            set |= meanings_of(&speed_fields[i], code);
+    }
+    return set;
+}
+
+bool ibis_may_be_fdr10(const struct ibis_node_port *port)
+{
+    /* Mellanox's chips from SwitchX and ConnectX-3 on, under any vendor's id; and Bull's. */
+    const uint16_t device = port->node->device;
+    const bool capable = (device >= 0x1003 && device <= 0x10ff) || device >> 8 == 0xa2 ||
+                         (device >= 0xc738 && device <= 0xd2ff) ||
+                         (port->node->vendor == VENDOR_BULL && device >> 8 == 0x1b);
+    return capable && port->number > 0 && ibis_port_info_is_up(port->info) &&
+           ibis_active_speed(port) == QDR;
+}
+
+uint16_t ibis_rate_best(uint16_t set)
+{
+    while ((set & (set - 1)) != 0)
+        set &= (uint16_t)(set - 1);
+    return set;
+}
+
+uint16_t ibis_rate_lesser(uint16_t a, uint16_t b)
+{
+    return a == 0 || (b != 0 && b < a) ? b : a;
+}
+
+uint32_t ibis_rate_mbps(uint16_t width, uint16_t speed)
+{
+    if (ibis_term_name(ibis_widths, width) == NULL || ibis_term_name(ibis_speeds, speed) == NULL)
+        return 0;
+    return lanes[__builtin_ctz(width)] * lane_mbps[__builtin_ctz(speed)];
+}

@@ -1,0 +1,34 @@
+/*
+ * Link widths and speeds. A named one is a single bit, and a higher bit is a higher rate, so
+ * they compare as numbers and combine as sets. 0 is "not known".
+ */
+#ifndef IBIS_FABRIC_RATES_H
+#define IBIS_FABRIC_RATES_H
+
+#include "fabric/fabric.h"
+
+/* Marks a code that has no name; the code is in the low byte. */
+enum { IBIS_RATE_UNNAMED = 0x8000 };
+
+enum ibis_rate_set { IBIS_RATES_SUPPORTED, IBIS_RATES_ENABLED, IBIS_RATES_ACTIVE };
+
+/* From the least to the most. */
+extern const struct ibis_term ibis_widths[], ibis_speeds[];
+
+/* These read the port's PortInfo, which it must have. */
+uint16_t ibis_active_width(const struct ibis_node_port *port);
+uint16_t ibis_active_speed(const struct ibis_node_port *port);
+/* Empty without a PortInfo. */
+uint16_t ibis_width_set(const struct ibis_node_port *port, enum ibis_rate_set which);
+uint16_t ibis_speed_set(const struct ibis_node_port *port, enum ibis_rate_set which);
+
+/* Whether PortInfo says QDR, on a device that may know better. */
+bool ibis_may_be_fdr10(const struct ibis_node_port *port);
+
+uint16_t ibis_rate_best(uint16_t set);
+/* If only one is known, that one. */
+uint16_t ibis_rate_lesser(uint16_t a, uint16_t b);
+/* Nominal Mb/s, or 0. */
+uint32_t ibis_rate_mbps(uint16_t width, uint16_t speed);
+
+#endif
