@@ -3,12 +3,22 @@
 
 %include "swig/typemaps.i"
 
-%define IBIS_WRAP(HEADER)
 %{
-#include HEADER
+#include "swig/agent.h"
+#include "swig/attributes.h"
+#include "swig/calls.h"
+#include "swig/codec.h"
+#include "swig/port.h"
+#include "swig/vocabulary.h"
 %}
-%enddef
 
-%{
-#include "swig/binding.h"
-%}
+IBIS_HANDLE(struct ibis_port, ibis_port_kind)
+
+#define IBIS_PRINTF(index)
+%include "swig/binding.h"
+%include "swig/agent.h"
+%include "swig/attributes.h"
+%include "swig/calls.h"
+%include "swig/codec.h"
+%include "swig/port.h"
+%include "swig/vocabulary.h"

@@ -1,5 +1,29 @@
 libibis_la_SOURCES += \
-	swig/binding.h
+	swig/agent.c \
+	swig/agent.h \
+	swig/attributes.c \
+	swig/attributes.h \
+	swig/binding.c \
+	swig/binding.h \
+	swig/calls.c \
+	swig/calls.h \
+	swig/codec.h \
+	swig/declare.c \
+	swig/declare.h \
+	swig/declare_fields.c \
+	swig/decode.c \
+	swig/encode.c \
+	swig/events.c \
+	swig/events.h \
+	swig/port.c \
+	swig/port.h \
+	swig/request.c \
+	swig/request.h \
+	swig/result.c \
+	swig/state.c \
+	swig/state.h \
+	swig/vocabulary.c \
+	swig/vocabulary.h
 libibis_la_CPPFLAGS = $(AM_CPPFLAGS) $(TCL_CPPFLAGS) -DUSE_TCL_STUBS
 libibis_la_LDFLAGS = -module -avoid-version -shared
 libibis_la_LIBADD = libwrapper.la libcore.la $(TCL_STUB_LIB_SPEC)

@@ -28,6 +28,7 @@ IBIS_NUMBER(uint64_t, UINT64_MAX)
 }
 
 %typemap(in) const char * "$1 = Tcl_GetString($input);"
+%typemap(freearg) const char * "";
 
 %define IBIS_HANDLE(TYPE, KIND)
 %typemap(in) TYPE * {

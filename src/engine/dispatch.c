@@ -3,17 +3,11 @@
 
 #include <string.h>
 
-static bool same_service(const struct ibis_service *a, const struct ibis_service *b)
-{
-    return a->mgmt_class == b->mgmt_class && a->version == b->version && a->method == b->method &&
-           a->oui == b->oui;
-}
-
 static bool is_served(const struct ibis_engine *engine, const struct ibis_service *service)
 {
     const struct ibis_handler *handler = NULL;
     LIST_FOREACH (handler, &engine->handlers, link)
-        if (same_service(&handler->service, service))
+        if (ibis_service_equal(&handler->service, service))
             return true;
     return false;
 }
@@ -75,7 +69,7 @@ void ibis_dispatch(struct ibis_engine *engine, const struct ibis_packet *packet)
                                          mad[IBIS_AT_METHOD], ibis_mad_oui(mad)};
     struct ibis_handler *handler = NULL, *chosen = NULL;
     LIST_FOREACH (handler, &engine->handlers, link)
-        if (same_service(&handler->service, &service) &&
+        if (ibis_service_equal(&handler->service, &service) &&
             (handler->attribute == ibis_mad_attribute(mad) ||
              (handler->attribute == IBIS_ANY_ATTRIBUTE && chosen == NULL)))
             chosen = handler;

@@ -17,16 +17,35 @@ void ibis_patch_bytes(struct ibis_patch *patch, uint32_t offset, uint32_t size,
     memset(patch->mask + offset / 8, 0xff, size);
 }
 
-void ibis_patch_mention(struct ibis_patch *patch, const struct ibis_field *field, uint32_t first,
-                        uint32_t count)
+void ibis_patch_mention(struct ibis_patch *patch, const struct ibis_field *field, uint32_t base,
+                        uint32_t first, uint32_t count)
 {
     const uint32_t from = field->component + (field->component_each ? first : 0);
     const uint32_t to = from + (field->component_each ? count : 1);
-    for (uint32_t bit = from; bit < to && bit < IBIS_NO_COMPONENT; bit++)
+    for (uint32_t bit = from; base == 0 && bit < to && bit < IBIS_NO_COMPONENT; bit++)
         patch->components |= UINT64_C(1) << bit;
     if (field->selector.name != NULL) {
-        const uint32_t end = ibis_sibling_offset(field, &field->selector) + field->selector.width;
+        const uint32_t end =
+            base + ibis_sibling_offset(field, &field->selector) + field->selector.width;
         ibis_patch_bits(patch, end - 1 - field->selector_bit, 1, 1);
+    }
+}
+
+void ibis_patch_apply(const struct ibis_patch *patch, const struct ibis_layout *layout,
+                      uint8_t *data)
+{
+    for (uint32_t i = 0; i < layout->size; i++)
+        data[i] = (uint8_t)((data[i] & ~patch->mask[i]) | (patch->value[i] & patch->mask[i]));
+}
+
+void ibis_patch_apply_selectors(const struct ibis_patch *patch, const struct ibis_layout *layout,
+                                uint8_t *data)
+{
+    for (size_t i = 0; i < layout->modifier_count; i++) {
+        const struct ibis_field *field = layout->modifiers[i].field;
+        if (field != NULL)
+            ibis_bits_set(data, field->offset, field->width,
+                          ibis_bits_get(patch->value, field->offset, field->width));
     }
 }
 
@@ -77,11 +96,10 @@ bool ibis_patch_make_set(const struct ibis_patch *patch, const struct ibis_layou
     uint8_t *data = mad + start;
     memcpy(data, current, (size_t)facts->data_offset + facts->data_size - start);
     quiet_fields(layout, data, 0);
-    for (uint32_t i = 0; i < layout->size; i++)
-        data[i] = (uint8_t)((data[i] & ~patch->mask[i]) | (patch->value[i] & patch->mask[i]));
+    ibis_patch_apply(patch, layout, data);
 
     uint64_t word = ibis_bytes_get(mad, IBIS_AT_MODIFIER, 4);
-    for (size_t i = 0; i < layout->modifier_count; i++) {
+    for (size_t i = 0; !patch->exact_modifier && i < layout->modifier_count; i++) {
         const struct ibis_field *sign = layout->modifiers[i].set_if;
         if (sign != NULL && ibis_bits_get(current, sign->offset, sign->width) != 0)
             word |= UINT64_C(1) << layout->modifiers[i].shift;

@@ -34,6 +34,12 @@ struct ibis_service {
     uint32_t oui;
 };
 
+static inline bool ibis_service_equal(const struct ibis_service *a, const struct ibis_service *b)
+{
+    return a->mgmt_class == b->mgmt_class && a->version == b->version && a->method == b->method &&
+           a->oui == b->oui;
+}
+
 struct ibis_transport;
 
 struct ibis_transport_ops {

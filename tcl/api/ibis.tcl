@@ -23,6 +23,10 @@ namespace eval ::ibis {
 
     # Verb -> its declaration, once loaded.
     variable verbs {}
+
+    # Command prefixes that get a line of text. A library never prints; the shell sets these.
+    variable onProgress {}
+    variable onWarning {}
 }
 
 # Sources tcl/NAME.tcl once.
@@ -45,14 +49,27 @@ proc ::ibis::refuse {message} {
     return -code error -errorcode {IBIS ARGUMENT} $message
 }
 
+# An empty text says that the work is done.
+proc ::ibis::progress {text} {
+    variable onProgress
+    if {[llength $onProgress]} {uplevel #0 [list {*}$onProgress $text]}
+    return
+}
+
+proc ::ibis::warn {text} {
+    variable onWarning
+    if {[llength $onWarning]} {uplevel #0 [list {*}$onWarning $text]}
+    return
+}
+
 # Runs a verb. PORT is the command it was called through: ::ibis, or one from `ibis open`.
 proc ::ibis::Dispatch {port {verb {}} args} {
     variable verbs
     if {![dict exists $verbs $verb]} {
-        library api/verbs
+        library api/ports
         declaration $verb
     }
-    tailcall [dict get $verbs $verb command] $port {*}$args
+    tailcall {*}[dict get $verbs $verb command] $port {*}$args
 }
 
 interp alias {} ::ibis {} ::ibis::Dispatch ::ibis

@@ -1,0 +1,159 @@
+/*
+ * A decoded attribute is a list of names and values, which is a dict to any script. It takes a
+ * quarter of the memory, and the hash table is built only if the script looks inside.
+ */
+#include "swig/attributes.h"
+#include "swig/codec.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static Tcl_Obj *decode_at(const struct ibis_layout *layout, const uint8_t *data, uint32_t base,
+                          bool numeric);
+
+static Tcl_Obj *name_flags(const struct ibis_field *field, uint64_t value)
+{
+    Tcl_Obj *names = Tcl_NewListObj((int)field->constant_count, NULL);
+    uint64_t rest = value;
+    for (size_t i = 0; i < field->constant_count; i++) {
+        const uint64_t bits = field->constants[i].value;
+        if (bits != 0 && (rest & bits) == bits) {
+            Tcl_ListObjAppendElement(NULL, names, field->constants[i].name.label);
+            rest &= ~bits;
+        }
+    }
+    if (rest == 0 && value != 0)
+        return names;
+    Tcl_IncrRefCount(names);
+    Tcl_DecrRefCount(names);
+    return ibis_new_number(value);
+}
+
+static Tcl_Obj *decode_number(const struct ibis_field *field, uint64_t value, bool numeric)
+{
+    for (size_t i = 0; !numeric && i < field->constant_count; i++)
+        if (field->constants[i].value == value)
+            return field->constants[i].name.label;
+    if (field->flags && !numeric)
+        return name_flags(field, value);
+    if (field->type == IBIS_TYPE_GUID || field->type == IBIS_TYPE_KEY)
+        return ibis_new_guid(value);
+    return ibis_new_number(value);
+}
+
+static Tcl_Obj *decode_entry(const struct ibis_field *field, const uint8_t *data, uint32_t offset,
+                             bool numeric)
+{
+    const uint8_t *bytes = data + offset / 8;
+    const size_t size = field->width / 8;
+    switch (field->type) {
+    case IBIS_TYPE_GID:
+        return ibis_new_gid(bytes);
+    case IBIS_TYPE_STRING:
+        return ibis_new_text(bytes, size);
+    case IBIS_TYPE_BYTES: {
+        char text[2 * IBIS_MAX_DATA + 1];
+        for (size_t i = 0; i < size; i++)
+            snprintf(text + 2 * i, 3, "%02" PRIx8, bytes[i]);
+        return Tcl_NewStringObj(text, (int)(2 * size));
+    }
+    case IBIS_TYPE_LAYOUT:
+        return decode_at(field->layout, data, offset, numeric);
+    default:
+        return decode_number(field, ibis_bits_get(data, offset, field->width), numeric);
+    }
+}
+
+static void append_field(Tcl_Obj *pairs, const struct ibis_field *field, const uint8_t *data,
+                         uint32_t base, bool numeric)
+{
+    const uint32_t offset = base + field->offset;
+    Tcl_Obj *value = field->count == 0 ? decode_entry(field, data, offset, numeric)
+                                       : Tcl_NewListObj((int)field->count, NULL);
+    for (uint32_t i = 0; i < field->count; i++)
+        Tcl_ListObjAppendElement(NULL, value,
+                                 decode_entry(field, data, offset + i * field->stride, numeric));
+    Tcl_ListObjAppendElement(NULL, pairs, field->name.label);
+    Tcl_ListObjAppendElement(NULL, pairs, value);
+}
+
+/* An empty list with room for the pairs. */
+static Tcl_Obj *new_pairs(size_t count)
+{
+    Tcl_Obj *pairs = Tcl_NewObj();
+    if (count > 0)
+        Tcl_SetListObj(pairs, (int)(2 * count), NULL);
+    return pairs;
+}
+
+static Tcl_Obj *decode_at(const struct ibis_layout *layout, const uint8_t *data, uint32_t base,
+                          bool numeric)
+{
+    Tcl_Obj *pairs = new_pairs(layout->field_count);
+    for (size_t i = 0; i < layout->field_count; i++)
+        if (layout->fields[i].condition_count == 0 ||
+            ibis_field_present(&layout->fields[i], data, base))
+            append_field(pairs, &layout->fields[i], data, base, numeric);
+    return pairs;
+}
+
+Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_Obj *selection,
+                     bool numeric)
+{
+    Tcl_Obj **names = NULL;
+    int count = 0;
+    if (selection == NULL || Tcl_ListObjGetElements(NULL, selection, &count, &names) != TCL_OK)
+        return decode_at(layout, data, 0, numeric);
+    Tcl_Obj *pairs = new_pairs((size_t)count);
+    for (int i = 0; i < count; i++) {
+        const char *name = Tcl_GetString(names[i]);
+        const struct ibis_field *field = ibis_layout_field(layout, name, strlen(name), data, 0);
+        if (field != NULL)
+            append_field(pairs, field, data, 0, numeric);
+    }
+    return pairs;
+}
+
+ibis_code ibis_get_field(Tcl_Interp *interp, const struct ibis_layout *layout, Tcl_Obj *name,
+                         const struct ibis_field **field)
+{
+    const char *text = Tcl_GetString(name);
+    *field = ibis_layout_field(layout, text, strlen(text), NULL, 0);
+    if (*field != NULL)
+        return TCL_OK;
+    ibis_throw_argument(interp, "%s has no field \"%.60s\": `ibis help %s` lists them",
+                        layout->name.text, text, layout->name.text);
+    return TCL_ERROR;
+}
+
+ibis_code ibis_check_selection(Tcl_Interp *interp, const struct ibis_layout *layout,
+                               Tcl_Obj *selection)
+{
+    Tcl_Obj **names = NULL;
+    int count = 0;
+    const struct ibis_field *field = NULL;
+    IBIS_TRY(ibis_get_list(interp, selection, "-fields", &count, &names));
+    for (int i = 0; i < count; i++)
+        IBIS_TRY(ibis_get_field(interp, layout, names[i], &field));
+    return TCL_OK;
+}
+
+ibis_code ibis_cmd_decode(Tcl_Interp *interp, Tcl_Obj *name, Tcl_Obj *bytes, Tcl_Obj *selection,
+                          bool numeric)
+{
+    const struct ibis_layout *layout = NULL;
+    const uint8_t *source = NULL;
+    size_t length = 0;
+    IBIS_TRY(ibis_get_layout(interp, name, &layout));
+    IBIS_TRY(ibis_get_bytes(interp, bytes, "the attribute", &source, &length));
+    if (length < layout->size)
+        return ibis_throw_argument(interp, "%s has %" PRIu32 " bytes, not %zu", layout->name.text,
+                                   layout->size, length);
+    uint8_t data[IBIS_MAX_DATA]; /* a copy, in case the selection is the same Tcl value */
+    memcpy(data, source, layout->size);
+    IBIS_TRY(ibis_check_selection(interp, layout, selection));
+    int selected = 0;
+    Tcl_ListObjLength(NULL, selection, &selected);
+    return ibis_return(interp, ibis_decode(layout, data, selected > 0 ? selection : NULL, numeric));
+}

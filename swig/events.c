@@ -1,0 +1,233 @@
+#include "swig/events.h"
+
+#include <string.h>
+#include <sys/param.h>
+#include <sys/select.h>
+
+enum {
+    /* A signal does not end libumad2sim's wait, so Ctrl-C is looked for this often. */
+    BLOCKING_SLICE_US = 100000,
+    /* For transports with no descriptor to watch. */
+    BUSY_POLL_MS = 1,
+    IDLE_POLL_MS = 10,
+    /* Incoming requests beyond this are dropped, as a full receive queue drops them. */
+    MAX_PATIENT_NOTES = 65536,
+};
+
+void ibis_port_note(struct ibis_port *port, bool prompt, Tcl_Obj *prefix, int count,
+                    Tcl_Obj *const words[])
+{
+    Tcl_Obj *script = Tcl_DuplicateObj(prefix);
+    Tcl_IncrRefCount(script);
+    Tcl_ListObjReplace(NULL, script, INT_MAX - count, 0, count, words);
+    if (!prompt && port->patient_count == MAX_PATIENT_NOTES) {
+        Tcl_DecrRefCount(script);
+        return;
+    }
+    struct ibis_note *note = (struct ibis_note *)ckalloc(sizeof *note);
+    note->script = script;
+    STAILQ_INSERT_TAIL(prompt ? &port->prompt : &port->patient, note, link);
+    port->patient_count += prompt ? 0 : 1;
+}
+
+/* The caller gets the script's reference. */
+static Tcl_Obj *take_note(struct ibis_port *port, bool patient_too)
+{
+    struct ibis_notes *notes =
+        patient_too && STAILQ_EMPTY(&port->prompt) ? &port->patient : &port->prompt;
+    struct ibis_note *note = STAILQ_FIRST(notes);
+    if (note == NULL)
+        return NULL;
+    Tcl_Obj *script = note->script;
+    STAILQ_REMOVE_HEAD(notes, link);
+    port->patient_count -= notes == &port->patient ? 1 : 0;
+    ckfree(note);
+    return script;
+}
+
+static bool was_interrupted(Tcl_Interp *interp)
+{
+    Tcl_Obj *options = Tcl_GetReturnOptions(interp, TCL_ERROR), *code = NULL, *key = NULL;
+    Tcl_IncrRefCount(options);
+    ibis_replace(&key, Tcl_NewStringObj("-errorcode", -1));
+    Tcl_DictObjGet(NULL, options, key, &code);
+    const bool cancelled = code != NULL && Tcl_StringMatch(Tcl_GetString(code), "TCL CANCEL*");
+    ibis_replace(&key, NULL);
+    Tcl_DecrRefCount(options);
+    return cancelled;
+}
+
+/* Takes the script's reference. Fails only for Ctrl-C in a blocking call. */
+static ibis_code evaluate(Tcl_Interp *interp, Tcl_Obj *script, bool blocking)
+{
+    Tcl_Preserve(interp);
+    const int code =
+        Tcl_InterpDeleted(interp) ? TCL_OK : Tcl_EvalObjEx(interp, script, TCL_EVAL_GLOBAL);
+    const bool interrupted = blocking && code == TCL_ERROR && was_interrupted(interp);
+    if (code != TCL_OK && !interrupted)
+        Tcl_BackgroundException(interp, code);
+    Tcl_DecrRefCount(script);
+    Tcl_Release(interp);
+    return interrupted ? TCL_ERROR : TCL_OK;
+}
+
+struct deferred {
+    Tcl_Event event;
+    Tcl_Interp *interp;
+    Tcl_Obj *script;
+};
+
+static int run_deferred(Tcl_Event *event, int flags)
+{
+    const struct deferred *deferred = (const struct deferred *)event;
+    if ((flags & TCL_FILE_EVENTS) == 0)
+        return 0;
+    evaluate(deferred->interp, deferred->script, false);
+    return 1;
+}
+
+void ibis_defer(Tcl_Interp *interp, Tcl_Obj *script)
+{
+    Tcl_IncrRefCount(script);
+    if (Tcl_InterpDeleted(interp)) {
+        Tcl_DecrRefCount(script);
+        return;
+    }
+    struct deferred *deferred = (struct deferred *)ckalloc(sizeof *deferred);
+    *deferred = (struct deferred){{run_deferred, NULL}, interp, script};
+    Tcl_QueueEvent(&deferred->event, TCL_QUEUE_TAIL);
+}
+
+static int drop_deferred(Tcl_Event *event, ClientData interp)
+{
+    struct deferred *deferred = (struct deferred *)event;
+    if (event->proc != run_deferred || deferred->interp != interp)
+        return 0;
+    Tcl_DecrRefCount(deferred->script);
+    return 1;
+}
+
+void ibis_drop_deferred(Tcl_Interp *interp)
+{
+    Tcl_DeleteEvents(drop_deferred, interp);
+}
+
+static void serve(struct ibis_port *port)
+{
+    Tcl_Interp *interp = port->interp;
+    Tcl_Preserve(port);
+    Tcl_Preserve(interp);
+    ibis_engine_process(port->engine, 0);
+    const struct ibis_error *failure = ibis_engine_failure(port->engine);
+    if (failure != NULL && !LIST_EMPTY(&port->handlers) && !port->failure_told) {
+        port->failure_told = true;
+        Tcl_BackgroundException(interp, ibis_throw(interp, failure));
+    }
+    /* Only those that wait now, so that a flood cannot starve other events. */
+    for (size_t turns = port->patient_count + IBIS_MAX_WINDOW; turns > 0; turns--) {
+        Tcl_Obj *script = take_note(port, true);
+        ibis_port_watch(port); /* first, as the script may enter the event loop again */
+        if (script == NULL)
+            break;
+        evaluate(interp, script, false);
+    }
+    ibis_port_watch(port);
+    Tcl_Release(interp);
+    Tcl_Release(port);
+}
+
+static void on_timer(ClientData data)
+{
+    struct ibis_port *port = data;
+    port->timer = NULL;
+    serve(port);
+}
+
+static void on_readable(ClientData data, int mask)
+{
+    (void)mask;
+    serve(data);
+}
+
+static void watch_descriptors(struct ibis_port *port, const int *descriptors, size_t count)
+{
+    if (count == port->watched_count &&
+        (count == 0 || memcmp(descriptors, port->watched, count * sizeof *descriptors) == 0))
+        return;
+    while (port->watched_count > 0)
+        Tcl_DeleteFileHandler(port->watched[--port->watched_count]);
+    for (; port->watched_count < count; port->watched_count++) {
+        port->watched[port->watched_count] = descriptors[port->watched_count];
+        Tcl_CreateFileHandler(descriptors[port->watched_count], TCL_READABLE, on_readable, port);
+    }
+}
+
+/* Tcl's notifier aborts the process on a descriptor that select cannot take. */
+static size_t watchable_count(const struct ibis_transport *transport)
+{
+    for (size_t i = 0; i < transport->descriptor_count; i++)
+        if (transport->descriptors[i] >= FD_SETSIZE)
+            return 0;
+    return transport->descriptor_count;
+}
+
+static void set_timer(struct ibis_port *port, int64_t delay_ms)
+{
+    if (port->timer != NULL)
+        Tcl_DeleteTimerHandler(port->timer);
+    port->timer = delay_ms >= 0 ? Tcl_CreateTimerHandler((int)delay_ms, on_timer, port) : NULL;
+}
+
+void ibis_port_watch(struct ibis_port *port)
+{
+    if (port->engine == NULL)
+        return;
+    const struct ibis_transport *transport = ibis_engine_transport(port->engine);
+    const int64_t wake_us = ibis_engine_next_wake(port->engine);
+    const bool failed = ibis_engine_failure(port->engine) != NULL;
+    const bool listening = !LIST_EMPTY(&port->handlers);
+    const bool wanted = !failed && (wake_us >= 0 || listening);
+    const size_t count = wanted ? watchable_count(transport) : 0;
+    watch_descriptors(port, transport->descriptors, count);
+
+    int64_t delay_ms = wake_us < 0 ? -1 : (wake_us + 999) / 1000;
+    if (wanted && count == 0)
+        delay_ms = wake_us < 0 ? IDLE_POLL_MS : MIN(delay_ms, BUSY_POLL_MS);
+    if (!STAILQ_EMPTY(&port->prompt) || !STAILQ_EMPTY(&port->patient) ||
+        (failed && listening && !port->failure_told))
+        delay_ms = 0;
+    set_timer(port, delay_ms);
+}
+
+void ibis_port_retire(struct ibis_port *port)
+{
+    watch_descriptors(port, NULL, 0);
+    set_timer(port, -1);
+    for (Tcl_Obj *script; (script = take_note(port, true)) != NULL;)
+        Tcl_DecrRefCount(script);
+}
+
+static ibis_code turn(struct ibis_port *port)
+{
+    static const struct ibis_error closed = {IBIS_FAULT_CLOSED, 0, "the port was closed"};
+    const struct ibis_error *failure =
+        port->engine != NULL ? ibis_engine_failure(port->engine) : &closed;
+    if (failure != NULL)
+        return ibis_throw(port->interp, failure);
+    if (Tcl_AsyncReady())
+        IBIS_TRY(Tcl_AsyncInvoke(port->interp, TCL_OK));
+    IBIS_TRY(Tcl_Canceled(port->interp, TCL_LEAVE_ERR_MSG));
+    ibis_engine_process(port->engine, STAILQ_EMPTY(&port->prompt) ? BLOCKING_SLICE_US : 0);
+    for (Tcl_Obj *script; (script = take_note(port, false)) != NULL;)
+        IBIS_TRY(evaluate(port->interp, script, true));
+    return TCL_OK;
+}
+
+ibis_code ibis_port_run(struct ibis_port *port, bool (*finished)(void *context), void *context)
+{
+    ibis_code code = TCL_OK;
+    while (code == TCL_OK && !finished(context))
+        code = turn(port);
+    ibis_port_watch(port);
+    return code;
+}

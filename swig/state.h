@@ -1,0 +1,20 @@
+/* What the package keeps for each interpreter. */
+#ifndef IBIS_SWIG_STATE_H
+#define IBIS_SWIG_STATE_H
+
+#include "mad/layout.h"
+#include "swig/binding.h"
+
+struct ibis_state {
+    Tcl_HashTable handles;
+    uint64_t handles_made;
+    struct ibis_registry registry;
+    const struct ibis_layout *latest_layout; /* batches name the same one again and again */
+    Tcl_Obj *labels;                         /* keeps the names in layouts alive */
+    Tcl_Obj *status_word, *ok_word, *value_word;
+    bool sealed; /* the built-in layouts are all declared */
+};
+
+struct ibis_state *ibis_state_of(Tcl_Interp *interp);
+
+#endif

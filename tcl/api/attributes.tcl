@@ -1,0 +1,165 @@
+# The registry of attributes: `ibis attribute`, and what follows from a layout.
+
+ibis::library api/verbs
+
+namespace eval ::ibis::attribute {
+    variable actions {
+        class  {CLASS {}}
+        decode {{NAME BYTES} {{-numeric {}} {-fields NAMES {} {}}}}
+        define {}
+        encode {{NAME FIELDS ?BYTES?} {}}
+        find   {{CLASS ID ?OUI?} {}}
+        info   {NAME {}}
+        names  {?CLASS? {}}
+    }
+}
+
+ibis::verb attribute ibis::attribute::Run {
+    summary "Declare, describe, decode or encode an attribute"
+    arguments {ACTION ?WORD...?}
+    details "define NAME -class CLASS -id ID ?-option ...? -fields {{Name OFFSET WIDTH ...} ...}
+names ?CLASS?
+info NAME
+find CLASS ID ?OUI?
+class CLASS
+decode NAME BYTES ?-numeric? ?-fields NAMES?
+encode NAME FIELDS ?BYTES?"
+    print ibis::attribute::Print
+    json ibis::attribute::Json
+    complete ibis::attribute::Complete
+}
+
+proc ::ibis::attribute::Run {port {action {}} args} {
+    variable actions
+    if {![dict exists $actions $action]} {
+        ibis::refuse "bad action [ibis::quote $action]: must be [ibis::choices [dict keys $actions]]"
+    }
+    if {$action eq "define"} {
+        return [ibis::c::define [lindex $args 0] [lrange $args 1 end]]
+    }
+    lassign [dict get $actions $action] arguments options
+    # Bytes may look like an option, and parsing would copy them as text.
+    if {$action eq "decode" && [llength $args] >= 2} {
+        set given [ibis::parseWith {} $options [lrange $args 2 end] "decode NAME BYTES ?-option ...?"]
+        return [ibis::c::decode {*}[lrange $args 0 1] [dict get $given fields] [dict get $given numeric]]
+    } elseif {$action eq "encode" && [llength $args] in {2 3}} {
+        return [ibis::c::encode {*}[lrange $args 0 1] [lindex $args 2]]
+    }
+    set given [ibis::parseWith $arguments $options $args "ibis attribute $action $arguments"]
+    switch -- $action {
+        class {ibis::c::class [dict get $given class]}
+        find {ibis::c::find_layout {*}[lrange [list {*}$args 0] 0 2]}
+        info {Info [dict get $given name]}
+        names {Names {*}$args}
+    }
+}
+
+proc ::ibis::attribute::Info {name} {
+    set info [ibis::c::layout $name]
+    if {[llength [dict get $info classes]]} {
+        set class [ibis::c::class [lindex [dict get $info classes] 0]]
+        foreach key {version offset} {
+            if {![dict get $info $key]} {dict set info $key [dict get $class $key]}
+        }
+    }
+    return $info
+}
+
+proc ::ibis::attribute::Names {args} {
+    set names [ibis::c::layout_names]
+    if {![llength $args]} {return $names}
+    set class [dict get [ibis::c::class [dict get [ibis::c::class {*}$args] name]] number]
+    lmap name $names {
+        if {$class ni [dict get [ibis::c::layout $name] classes]} continue
+        set name
+    }
+}
+
+# The attribute's shape for ibis::json::encode.
+proc ::ibis::attribute::shape {name} {
+    set members {}
+    foreach field [dict get [ibis::c::layout $name] fields] {
+        set shape [switch -- [dict get $field type] {
+            integer - hex {expr {[llength [dict get $field flags]] ? "flags" : "name"}}
+            layout {shape [dict get $field layout]}
+            default {list string}
+        }]
+        if {[dict get $field count]} {set shape [list list $shape]}
+        dict set members [dict get $field name] $shape
+    }
+    list dict $members
+}
+
+# The fields as text for people: one a line, and long arrays folded.
+proc ::ibis::attribute::describe {name values} {
+    ibis::format::table {} [Rows $name $values ""]
+}
+
+proc ::ibis::attribute::Rows {name values prefix} {
+    foreach field [dict get [ibis::c::layout $name] fields] {
+        dict set fields [dict get $field name] $field
+    }
+    set rows {}
+    dict for {key value} $values {
+        set field [dict get $fields $key]
+        set layout [dict get $field layout]
+        if {![dict get $field count]} {
+            if {$layout ne ""} {
+                lappend rows {*}[Rows $layout $value $prefix$key.]
+            } else {
+                lappend rows [list $prefix$key [Show $field $value]]
+            }
+            continue
+        }
+        set step [expr {$layout ne "" ? 1 : max(1, min(16, 128 / [dict get $field width]))}]
+        for {set i 0} {$i < [llength $value]} {incr i $step} {
+            set entries [lmap entry [lrange $value $i [expr {$i + $step - 1}]] {Show $field $entry}]
+            lappend rows [list $prefix$key.$i [join $entries]]
+        }
+    }
+    return $rows
+}
+
+proc ::ibis::attribute::Show {field value} {
+    if {[dict get $field type] ne "hex" || ![string is entier -strict $value]} {return $value}
+    format 0x%0*llx [expr {([dict get $field width] + 3) / 4}] $value
+}
+
+proc ::ibis::attribute::Print {result words} {
+    switch -- [lindex $words 0] {
+        decode {describe [lindex $words 1] $result}
+        encode {binary encode hex $result}
+        names {join $result \n}
+        info {ibis help [dict get $result name]}
+        default {ibis::format::text $result}
+    }
+}
+
+proc ::ibis::attribute::Json {result words} {
+    set constants {dict {* number}}
+    set row [list dict [list name string type string layout string hiddenby string field string \
+        setif string enum $constants flags $constants when {dict {* {list number}}} \
+        select {list name} overlay boolean nochange boolean required boolean * number]]
+    ibis::json::encode [switch -- [lindex $words 0] {
+        decode {shape [lindex $words 1]}
+        encode {list bytes}
+        names {list list string}
+        class {list dict {name name rmpp boolean oui boolean * number}}
+        info {
+            list dict [list name string summary string classes {list number} methods {list name} \
+                modifiers [list list $row] fields [list list $row] * number]
+        }
+        default {list string}
+    }] $result
+}
+
+proc ::ibis::attribute::Complete {words} {
+    variable actions
+    switch -- [llength $words] {
+        0 {dict keys $actions}
+        1 {Names}
+    }
+}
+
+ibis::library attributes/all
+ibis::c::seal

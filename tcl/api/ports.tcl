@@ -1,0 +1,291 @@
+# Opening and closing ports, and the default one.
+
+ibis::library api/options
+
+namespace eval ::ibis::port {
+    variable handles {}     ;# port command -> C handle; ::ibis is the default port's
+    variable commands {}    ;# C handle -> port command
+    variable settings {}    ;# C handle -> its options
+    variable defaults {}    ;# made on first use
+    variable onClose {}     ;# prefixes called with the C handle of a port that has closed
+}
+
+# The C handle behind a port command. For ::ibis, opens the default port if need be.
+proc ::ibis::handle {port} {
+    if {![dict exists $port::handles $port]} {
+        set command [namespace which $port]
+        if {$command eq "::ibis"} {
+            return [dict get $port::handles [port::Use $command]]
+        } elseif {![dict exists $port::handles $command]} {
+            refuse "[quote $port] is not an open port"
+        }
+        set port $command
+    }
+    dict get $port::handles $port
+}
+
+proc ::ibis::port::CurrentDefaults {} {
+    variable defaults
+    if {$defaults eq ""} {set defaults [ibis::options::initial]}
+    return $defaults
+}
+
+ibis::verb open ibis::port::Open [list \
+    summary "Open a local port, and return its command" \
+    options [ibis::options::declared choosing changing]]
+
+proc ::ibis::port::Open {port args} {
+    variable handles
+    variable commands
+    variable settings
+    set values [ibis::options::merge [CurrentDefaults] $args {choosing changing}]
+    set handle [Open_[dict get $values -transport] $values]
+    try {
+        ibis::options::enact $handle [dict merge $values {-issm 0 -capture {}}] $values
+    } on error {message options} {
+        ibis::c::close $handle
+        return -options $options $message
+    }
+    set command ::ibis::$handle
+    dict set handles $command $handle
+    dict set commands $handle $command
+    dict set settings $handle $values
+    interp alias {} $command {} ::ibis::port::Dispatch $handle
+    trace add command $command {rename delete} [list ::ibis::port::Renamed $handle]
+    return $command
+}
+
+proc ::ibis::port::Dispatch {handle args} {
+    tailcall ::ibis::Dispatch [dict get $::ibis::port::commands $handle] {*}$args
+}
+
+proc ::ibis::port::Open_umad {values} {
+    set ca [string trim [dict get $values -ca]]
+    set number 255
+    if {[regexp {^(.*):(.*)$} $ca -> ca digits]} {
+        set number [ibis::integer "the port of -ca" $digits 0 254]
+    }
+    set guid [dict get $values -guid]
+    ibis::c::open_umad $ca $number [expr {$guid eq "" ? 0 : $guid}]
+}
+
+proc ::ibis::port::Open_ibsim {values} {
+    set socket [dict get $values -socket]
+    if {$socket eq ""} {
+        set socket [expr {[info exists ::env(IBSIM_SOCKNAME)] ? $::env(IBSIM_SOCKNAME) : "sim"}]
+    }
+    set handle [ibis::c::open_ibsim $socket [dict get $values -node] [dict get $values -listen]]
+    # A simulated node shows one port; asking for another must not pass unnoticed.
+    set info [ibis::c::port_info $handle]
+    set name [dict get $info ca]:[dict get $info port]
+    if {[dict get $values -ca] ni [list {} [dict get $info ca] $name]
+        || [dict get $values -guid] ni [list {} [dict get $info guid]]} {
+        ibis::c::close $handle
+        ibis::refuse "no such local port: the simulator has $name, GUID [dict get $info guid]"
+    }
+    return $handle
+}
+
+proc ::ibis::port::Open_loop {values} {
+    set local [dict merge {port 1 lid 1 smlid 1 guid 1 state 4} [dict get $values -local]]
+    set peer [dict get $values -peer]
+    ibis::c::open_loop [expr {[llength $peer] ? [list ::ibis::port::Peer $peer] : ""}] \
+        {*}[dict values $local]
+}
+
+proc ::ibis::port::Peer {peer handle mad address} {
+    uplevel #0 [list {*}$peer [dict get $::ibis::port::commands $handle] $mad $address]
+}
+
+proc ::ibis::port::Renamed {handle old new operation} {
+    variable handles
+    variable commands
+    if {$operation eq "rename"} {
+        dict unset handles $old
+        dict set handles $new $handle
+        dict set commands $handle $new
+    } elseif {[dict exists $commands $handle]} {
+        Shut $handle
+    }
+}
+
+proc ::ibis::port::Shut {handle} {
+    variable handles
+    variable commands
+    variable settings
+    variable onClose
+    try {
+        if {[dict get $settings $handle -capture] ne ""} {ibis::capture::detach $handle}
+    } finally {
+        set handles [dict filter $handles script {- other} {expr {$other ne $handle}}]
+        dict unset commands $handle
+        dict unset settings $handle
+        ibis::c::close $handle
+        foreach prefix $onClose {{*}$prefix $handle}
+    }
+}
+
+ibis::verb close ibis::port::Close {
+    summary "Close the port; what is pending ends with IBIS CLOSED"
+}
+
+proc ::ibis::port::Close {port args} {
+    variable handles
+    variable commands
+    ibis::parse close $args
+    if {![dict exists $handles $port]} return
+    set handle [dict get $handles $port]
+    set command [dict get $commands $handle]
+    # Not through the trace, which would swallow the error of a capture.
+    try {Shut $handle} finally {rename $command {}}
+    return
+}
+
+ibis::verb use ibis::port::Use {
+    summary "The default port; or make PORT the default"
+    arguments ?PORT?
+}
+
+proc ::ibis::port::Use {port args} {
+    variable handles
+    variable commands
+    set given [ibis::parse use $args]
+    if {[dict exists $given port]} {
+        set handle [ibis::handle [dict get $given port]]
+    } elseif {[dict exists $handles ::ibis]} {
+        set handle [dict get $handles ::ibis]
+    } else {
+        set handle [ibis::handle [Open $port]]
+    }
+    dict set handles ::ibis $handle
+    dict get $commands $handle
+}
+
+ibis::verb defaults ibis::port::Defaults [list \
+    summary "Read or change the options of ports opened from now on" \
+    options [ibis::options::declared choosing changing] \
+    print ibis::port::PrintOptions json ibis::port::OptionsJson]
+
+proc ::ibis::port::Defaults {port args} {
+    variable defaults
+    set values [CurrentDefaults]
+    if {[llength $args] < 2} {return [Read $values {*}$args]}
+    set defaults [ibis::options::merge $values $args {choosing changing}]
+    return
+}
+
+ibis::verb configure ibis::port::Configure [list \
+    summary "Read or change the port's options" \
+    options [ibis::options::declared changing] \
+    print ibis::port::PrintOptions json ibis::port::OptionsJson]
+
+proc ::ibis::port::Configure {port args} {
+    variable settings
+    set handle [ibis::handle $port]
+    set old [dict get $settings $handle]
+    if {[llength $args] < 2} {return [Read $old {*}$args]}
+    set new [ibis::options::merge $old $args changing]
+    ibis::options::enact $handle $old $new
+    dict set settings $handle $new
+    return
+}
+
+proc ::ibis::port::Read {values args} {
+    if {![llength $args]} {return $values}
+    dict get $values [ibis::options::name {*}$args [dict keys $values]]
+}
+
+# A key shows only when it is asked for by name.
+proc ::ibis::port::Masked {values} {
+    foreach option $ibis::options::keys {
+        if {[dict get $values $option]} {dict set values $option (set)}
+    }
+    return $values
+}
+
+proc ::ibis::port::PrintOptions {result words} {
+    if {[llength $words]} {return [ibis::format::text $result]}
+    ibis::format::table {} [lmap {option value} [Masked $result] {list $option $value}]
+}
+
+proc ::ibis::port::OptionsJson {result words} {
+    if {[llength $words]} {return [ibis::json::encode string $result]}
+    ibis::json::encode {dict {}} [Masked $result]
+}
+
+ibis::verb ports ibis::port::Ports {
+    summary "List the local ports"
+    print ibis::port::PrintPorts
+    json {apply {{ports words} {ibis::json::encode [list list $ibis::port::shape] $ports}}}
+}
+
+ibis::verb info ibis::port::Info {
+    summary "The port's own address and state"
+    print {apply {{info words} {ibis::port::PrintPorts [list $info] {}}}}
+    json {apply {{info words} {ibis::json::encode $ibis::port::shape $info}}}
+}
+
+set ::ibis::port::shape {dict {
+    port number lid number lmc number smlid number smsl number state name physical name
+}}
+
+proc ::ibis::port::Ports {port args} {
+    variable handles
+    ibis::parse ports $args
+    if {$port eq "::ibis" && ![dict exists $handles $port]} {
+        set transport [dict get [CurrentDefaults] -transport]
+    } else {
+        set transport [Configure $port -transport]
+    }
+    if {$transport ne "umad"} {return [list [Info $port]]}
+    lmap info [ibis::c::local_ports] {NameStates $info}
+}
+
+proc ::ibis::port::Info {port args} {
+    ibis::parse info $args
+    NameStates [ibis::c::port_info [ibis::handle $port]]
+}
+
+proc ::ibis::port::NameStates {info} {
+    ibis::library api/attributes
+    set bytes [ibis::c::encode PortInfo [list PortState [expr {[dict get $info state] & 15}] \
+        PortPhysicalState [expr {[dict get $info physical] & 15}]] {}]
+    lassign [ibis::c::decode PortInfo $bytes {PortState PortPhysicalState} 0] - state - physical
+    dict replace $info state $state physical $physical
+}
+
+proc ::ibis::port::PrintPorts {ports words} {
+    if {![llength $ports]} {return "no InfiniBand adapter; try `ibis --sim` for a simulated fabric"}
+    ibis::format::table {Port GUID LID SM State Physical Link {}} [lmap info $ports {
+        dict with info {list $ca:$port $guid $lid $smlid $state $physical $linklayer $problem}
+    }]
+}
+
+ibis::verb stats ibis::port::Stats {
+    summary "What the port has sent, retried, lost and dropped"
+    print {apply {{stats words} {ibis::format::table {} [lmap {k v} $stats {list $k $v}]}}}
+    json {apply {{stats words} {ibis::json::encode {dict {* number}} $stats}}}
+}
+
+proc ::ibis::port::Stats {port args} {
+    ibis::parse stats $args
+    ibis::c::stats [ibis::handle $port]
+}
+
+ibis::verb inject ibis::port::Inject {
+    summary "Make a MAD arrive at a loop port"
+    arguments MAD
+    options {
+        {-delay MS "arrive later" 0}
+        {-undelivered {} "as the kernel's report that this request got no answer"}
+        {-from ADDRESS "a dict such as {lid 2 qp 1}" {}}
+    }
+}
+
+proc ::ibis::port::Inject {port args} {
+    # The MAD comes first, and is no option whatever its bytes.
+    if {![llength $args]} {ibis::parse inject {}}
+    set given [ibis::parse inject [lreplace $args 0 0 MAD]]
+    ibis::c::inject [ibis::handle $port] [lindex $args 0] [dict get $given from] \
+        [dict get $given delay] [dict get $given undelivered]
+}

@@ -1,0 +1,228 @@
+# The verbs that send. Their words are parsed in swig/request.c; docs/requests.md has the rules.
+
+ibis::library api/ports
+ibis::library api/attributes
+ibis::library api/results
+
+namespace eval ::ibis::request {
+    variable addressing {
+        {-lid LID "the destination"}
+        {-dr ROUTE "a directed route, such as 0,1,3; with -lid, it starts there"}
+        {-guid GUID "the node or port with this GUID"}
+        {-name NAME "the node with this name"}
+        {-modifier N "the attribute modifier, in place of -port, -block and the like"}
+        {-class CLASS "the management class"}
+        {-version N "the class version"}
+        {-oui N "the vendor of classes 0x30 to 0x4f"}
+        {-mkey KEY "the M_Key, for this request alone"}
+        {-key KEY "the key of any class, likewise"}
+        {-timeout MS "how long each try waits"}
+        {-retries N "tries after the first"}
+        {-components MASK "the SA component mask"}
+        {-qp N "the destination QP"}
+        {-qkey N "its Q_Key"}
+        {-pkey N "the partition"}
+        {-sl N "the service level"}
+        {-pathbits N "the low bits of the source LID"}
+        {-gid GID "add a GRH, to this GID"}
+        {-gidindex N "the GRH's source GID"}
+        {-hoplimit N "the GRH's hop limit"}
+        {-tclass N "the GRH's traffic class"}
+        {-flowlabel N "the GRH's flow label"}
+        {-command PREFIX "return a token, and call this with the result"}
+    }
+    variable decoding {
+        {-fields NAMES "only these fields"}
+        {-numeric {} "enumerations as numbers"}
+        {-raw {} "the attribute's bytes"}
+    }
+    variable streamChunk 4096
+}
+
+apply {{} {
+    variable addressing
+    variable decoding
+    foreach {verb arguments summary} {
+        get    {ATTRIBUTE ?FIELDS?} "Read an attribute"
+        set    {ATTRIBUTE FIELDS}   "Change fields of an attribute, keeping the rest"
+        clear  ATTRIBUTE            "Zero counters: all, or those in -fields"
+        query  {RECORD ?FIELDS?}    "List the SA's records that have these fields"
+        delete {RECORD FIELDS}      "Delete an SA record"
+    } {
+        ibis::verb $verb [list ::ibis::request::Call $verb] [list summary $summary arguments $arguments \
+            options [concat $decoding $addressing] \
+            details "`ibis help ATTRIBUTE` gives its fields, and its modifiers such as -port." \
+            print [list ibis::result::print $verb] json [list ibis::result::json $verb] \
+            complete [list ibis::request::Complete $verb]]
+    }
+    ibis::verb send {::ibis::request::Call send} [list \
+        summary "Send any MAD, and return the reply's bytes" \
+        print {ibis::result::print send} json {ibis::result::json send} options [concat {
+            {-method METHOD "a name such as Get, or a number"}
+            {-attribute ID "a number, or an attribute's name"}
+            {-data BYTES "the payload; by RMPP if it exceeds one MAD"}
+            {-offset N "the byte at which the payload starts"}
+            {-mad BYTES "a whole MAD, in place of class, method, attribute and data"}
+            {-noreply {} "do not wait for an answer"}
+        } $addressing]]
+} ::ibis::request}
+
+proc ::ibis::request::Call {verb port args} {
+    set words [linsert $args 0 $verb]
+    try {
+        ibis::c::call [ibis::handle $port] $words
+    } trap {IBIS LOCATE} places {
+        set words [lindex [Locate $port [list $words] $places] 0]
+        ibis::c::call [ibis::handle $port] $words
+    }
+}
+
+proc ::ibis::request::Run {port requests command} {
+    try {
+        ibis::c::batch [ibis::handle $port] $requests $command
+    } trap {IBIS LOCATE} places {
+        set requests [Locate $port $requests $places]
+        ibis::c::batch [ibis::handle $port] $requests $command
+    }
+}
+
+# Replaces each -guid and -name with the address that the fabric gives it.
+proc ::ibis::request::Locate {port requests places} {
+    ibis::library fabric/locate
+    set found {}
+    foreach place $places {
+        lassign $place index word smp
+        set request [lindex $requests $index]
+        set wanted [list [string tolower [lindex $request $word]] [lindex $request $word+1] $smp]
+        if {![dict exists $found $wanted]} {
+            dict set found $wanted [ibis::fabric::locate $port {*}$wanted]
+        }
+        lset requests $index [lreplace $request $word $word+1 {*}[dict get $found $wanted]]
+    }
+    return $requests
+}
+
+ibis::verb batch ibis::request::Batch {
+    summary "Run many requests side by side, and return a result for each"
+    arguments ?REQUESTS?
+    options {
+        {-command PREFIX "return a token, and call this with the results"}
+        {-from PREFIX "take requests from this, until it returns none"}
+        {-each PREFIX "give each request and its result to this, and keep none"}
+    }
+    details "A request is a list such as {get NodeInfo -lid 2}."
+    print ibis::result::printBatch
+    json ibis::result::batchJson
+    failed ibis::result::batchFailed
+}
+
+proc ::ibis::request::Batch {port args} {
+    variable streamChunk
+    set given [ParseBatch $args]
+    dict with given {}
+    if {![llength $each]} {return [Run $port $requests $command]}
+    while 1 {
+        if {[llength $from]} {
+            set requests {}
+            while {[llength $requests] < $streamChunk && [llength $from]} {
+                set request [uplevel #0 $from]
+                if {$request eq ""} {set from {}} else {lappend requests $request}
+            }
+        }
+        foreach request $requests result [Run $port $requests {}] {
+            try {uplevel #0 [list {*}$each $request $result]} on break {} return on continue {} {}
+        }
+        if {![llength $from]} return
+    }
+}
+
+# Options are told by position: looking at a long list as a word would copy it as text.
+proc ::ibis::request::ParseBatch {words} {
+    set requests {}
+    set listed [expr {[llength $words] % 2}]
+    if {$listed} {
+        set first [lindex $words 0]
+        set leading [expr {[llength $words] > 1 && [string is list $first] && [llength $first] == 1
+            && [string match -* $first]}]
+        set at [expr {$leading ? "end" : 0}]
+        set requests [lindex $words $at]
+        set words [lreplace $words $at $at]
+    }
+    set given [dict merge {command {} from {} each {}} [ibis::parse batch $words]]
+    if {[dict exists $given requests]} {ibis::refuse "the requests are one list: [ibis::usage batch]"}
+    dict for {option prefix} $given {
+        if {![string is list $prefix]} {ibis::refuse "-$option must be a command prefix"}
+    }
+    dict with given {}
+    if {$listed == ([llength $from] > 0)} {ibis::refuse "batch takes either REQUESTS or -from"}
+    if {[llength $from] && ![llength $each]} {ibis::refuse "-from needs -each"}
+    if {[llength $command] && [llength $each]} {ibis::refuse "-command and -each exclude each other"}
+    dict replace $given requests $requests
+}
+
+# Called from the event loop.
+proc ::ibis::Completed {token command result} {
+    c::forget $token
+    uplevel #0 [list {*}$command $result]
+}
+
+ibis::verb cancel ibis::request::Cancel {
+    summary "End a request or batch that was started with -command"
+    arguments TOKEN
+}
+
+proc ::ibis::request::Cancel {port args} {
+    ibis::c::cancel [dict get [ibis::parse cancel $args] token]
+}
+
+ibis::verb await ibis::request::Await {
+    summary "Run a request or batch, yielding meanwhile if in a coroutine"
+    arguments {VERB ?WORD...?}
+    print {ibis::request::Forward print}
+    json {ibis::request::Forward json}
+    complete {apply {words {if {![llength $words]} {list get set clear query delete send batch}}}}
+}
+
+proc ::ibis::request::Forward {format result words} {
+    {*}[dict get [ibis::declaration [lindex $words 0]] $format] $result [lrange $words 1 end]
+}
+
+proc ::ibis::request::Await {port {verb {}} args} {
+    set verbs {get set clear query delete send batch}
+    if {$verb ni $verbs} {
+        ibis::refuse "bad request [ibis::quote $verb]: must be [ibis::choices $verbs]"
+    }
+    if {[info coroutine] eq ""} {tailcall $port $verb {*}$args}
+    $port $verb {*}$args -command [list ::ibis::request::Resume [info coroutine]]
+    # Whoever else resumes the coroutine gets it back, still waiting.
+    while {[lindex [set resumed [yieldto list]] 0] ne "::ibis::request::Resume"} {}
+    set result [lindex $resumed 1]
+    if {$verb eq "batch"} {return $result}
+    if {[dict get $result status] eq "ok"} {return [dict get $result value]}
+    return -code error -errorcode [dict get $result errorcode] -result $result [dict get $result cause]
+}
+
+proc ::ibis::request::Resume {coroutine result} {
+    if {[namespace which $coroutine] ne ""} {$coroutine ::ibis::request::Resume $result}
+}
+
+proc ::ibis::request::Complete {verb words} {
+    set method [dict get {get Get set Set clear Set query GetTable delete Delete} $verb]
+    if {![llength $words]} {
+        return [lmap name [ibis::c::layout_names] {
+            if {$method ni [dict get [ibis::c::layout $name] methods]} continue
+            set name
+        }]
+    }
+    if {[catch {ibis::c::layout [lindex $words 0]} layout]} return
+    set candidates {}
+    foreach field [dict get $layout fields] {
+        set names [dict keys [concat [dict get $field enum] [dict get $field flags]]]
+        if {[llength $names] && "-fields" ni $words
+            && [string equal -nocase [dict get $field name] [lindex $words end]]} {
+            return $names
+        }
+        lappend candidates [dict get $field name]
+    }
+    concat $candidates [lmap modifier [dict get $layout modifiers] {string cat - [dict get $modifier name]}]
+}

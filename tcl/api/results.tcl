@@ -1,0 +1,84 @@
+# The results of requests and batches, as text for people and as JSON.
+
+namespace eval ::ibis::result {}
+
+# What a request returns: token, mad, bytes or fields.
+proc ::ibis::result::Kind {verb words} {
+    foreach {option kind} {-command token -raw bytes} {
+        if {[lsearch -exact -nocase $words $option] >= 0} {return $kind}
+    }
+    expr {$verb eq "send" ? "mad" : "fields"}
+}
+
+proc ::ibis::result::print {verb value words} {
+    set values [expr {$verb eq "query" ? $value : [list $value]}]
+    switch -- [Kind $verb $words] {
+        token {return $value}
+        mad {if {$value ne ""} {ibis dump $value}}
+        bytes {join [lmap bytes $values {binary encode hex $bytes}] \n}
+        fields {
+            if {![llength $values]} {return "no record matches"}
+            join [lmap fields $values {ibis::attribute::describe [lindex $words 0] $fields}] \n\n
+        }
+    }
+}
+
+proc ::ibis::result::Shape {verb words} {
+    switch -- [Kind $verb $words] {
+        token {return string}
+        mad - bytes {set shape bytes}
+        fields {set shape [ibis::attribute::shape [lindex $words 0]]}
+    }
+    expr {$verb eq "query" ? [list list $shape] : $shape}
+}
+
+proc ::ibis::result::json {verb value words} {
+    ibis::json::encode [Shape $verb $words] $value
+}
+
+# The requests whose results a batch returned: none if they went to a callback.
+proc ::ibis::result::Requests {words} {
+    set given [ibis::request::ParseBatch $words]
+    if {[dict get $given command] eq "" && [dict get $given each] eq ""} {dict get $given requests}
+}
+
+proc ::ibis::result::printBatch {results words} {
+    set requests [Requests $words]
+    if {![llength $requests]} {return $results}
+    set index -1
+    ibis::format::table {# Status Result} [lmap request $requests result $results {
+        set verb [string tolower [lindex $request 0]]
+        if {[dict exists $result cause]} {
+            set text [dict get $result cause]
+        } elseif {[Kind $verb $request] eq "fields"} {
+            set text [dict get $result value]
+        } else {
+            set values [expr {$verb eq "query" ? [dict get $result value] : [list [dict get $result value]]}]
+            set text [lmap bytes $values {binary encode hex $bytes}]
+        }
+        list [incr index] [dict get $result status] $text
+    }]
+}
+
+proc ::ibis::result::batchJson {results words} {
+    set requests [Requests $words]
+    if {![llength $requests] && $results ne ""} {return [ibis::json::encode string $results]}
+    set shapes {}
+    ibis::json::encode {list json} [lmap request $requests result $results {
+        set verb [string tolower [lindex $request 0]]
+        set key [list $verb [lindex $request 1] [Kind $verb $request]]
+        if {![dict exists $shapes $key]} {
+            dict set shapes $key [list dict [list code number reply bytes errorcode {list name} \
+                value [Shape $verb [lrange $request 1 end]]]]
+        }
+        ibis::json::encode [dict get $shapes $key] $result
+    }]
+}
+
+proc ::ibis::result::batchFailed {results words} {
+    if {![llength [Requests $words]]} {return 0}
+    foreach result $results {
+        if {[dict get $result status] ne "ok"} {return 1}
+    }
+    return 0
+}
