@@ -125,9 +125,9 @@ proc ::ibis::attribute::Show {field value} {
     format 0x%0*llx [expr {([dict get $field width] + 3) / 4}] $value
 }
 
-proc ::ibis::attribute::Print {result words} {
-    switch -- [lindex $words 0] {
-        decode {describe [lindex $words 1] $result}
+proc ::ibis::attribute::Print {result args} {
+    switch -- [lindex $args 0] {
+        decode {describe [lindex $args 1] $result}
         encode {binary encode hex $result}
         names {join $result \n}
         info {ibis help [dict get $result name]}
@@ -135,13 +135,13 @@ proc ::ibis::attribute::Print {result words} {
     }
 }
 
-proc ::ibis::attribute::Json {result words} {
+proc ::ibis::attribute::Json {result args} {
     set constants {dict {* number}}
     set row [list dict [list name string type string layout string hiddenby string field string \
         setif string enum $constants flags $constants when {dict {* {list number}}} \
         select {list name} overlay boolean nochange boolean required boolean * number]]
-    ibis::json::encode [switch -- [lindex $words 0] {
-        decode {shape [lindex $words 1]}
+    ibis::json::encode [switch -- [lindex $args 0] {
+        decode {shape [lindex $args 1]}
         encode {list bytes}
         names {list list string}
         class {list dict {name name rmpp boolean oui boolean * number}}
@@ -153,9 +153,9 @@ proc ::ibis::attribute::Json {result words} {
     }] $result
 }
 
-proc ::ibis::attribute::Complete {words} {
+proc ::ibis::attribute::Complete {args} {
     variable actions
-    switch -- [llength $words] {
+    switch -- [llength $args] {
         0 {dict keys $actions}
         1 {Names}
     }

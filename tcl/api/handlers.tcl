@@ -22,10 +22,10 @@ ibis::verb on ibis::handler::On {
     details "ATTRIBUTE is a name, a number or *. The prefix gets a dict: port class method attribute
 modifier modifiers fields mad from. It returns nothing to stay silent, or a dict of
 status N, and fields DICT, data BYTES or records LIST."
-    complete {apply {words {
-        switch -- [llength $words] {
+    complete {apply {args {
+        switch -- [llength $args] {
             0 {list SMP SA Perf BM DevMgt CM CC}
-            1 {if {![catch {ibis attribute names [lindex $words 0]} names]} {set names}}
+            1 {if {![catch {ibis attribute names [lindex $args 0]} names]} {set names}}
         }
     }}}
 }

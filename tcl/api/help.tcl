@@ -8,10 +8,10 @@ ibis::verb help ibis::help::Run {
     summary "List the verbs, or describe a verb or an attribute"
     arguments ?TOPIC?
     details "TOPIC is a verb, an attribute, or the word attributes."
-    print {apply {{text words} {set text}}}
-    json {apply {{text words} {ibis::json::encode string $text}}}
-    complete {apply {words {
-        if {![llength $words]} {concat attributes [ibis::verbNames] [ibis attribute names]}
+    print {apply {{text args} {set text}}}
+    json {apply {{text args} {ibis::json::encode string $text}}}
+    complete {apply {args {
+        if {![llength $args]} {concat attributes [ibis::verbNames] [ibis attribute names]}
     }}}
 }
 

@@ -15,7 +15,7 @@ proc ::ibis::handle {port} {
     if {![dict exists $port::handles $port]} {
         set command [namespace which $port]
         if {$command eq "::ibis"} {
-            return [dict get $port::handles [port::Use $command]]
+            port::Use $command
         } elseif {![dict exists $port::handles $command]} {
             refuse "[quote $port] is not an open port"
         }
@@ -203,26 +203,26 @@ proc ::ibis::port::Masked {values} {
     return $values
 }
 
-proc ::ibis::port::PrintOptions {result words} {
-    if {[llength $words]} {return [ibis::format::text $result]}
+proc ::ibis::port::PrintOptions {result args} {
+    if {[llength $args]} {return [ibis::format::text $result]}
     ibis::format::table {} [lmap {option value} [Masked $result] {list $option $value}]
 }
 
-proc ::ibis::port::OptionsJson {result words} {
-    if {[llength $words]} {return [ibis::json::encode string $result]}
+proc ::ibis::port::OptionsJson {result args} {
+    if {[llength $args]} {return [ibis::json::encode string $result]}
     ibis::json::encode {dict {}} [Masked $result]
 }
 
 ibis::verb ports ibis::port::Ports {
     summary "List the local ports"
     print ibis::port::PrintPorts
-    json {apply {{ports words} {ibis::json::encode [list list $ibis::port::shape] $ports}}}
+    json {apply {{ports args} {ibis::json::encode [list list $ibis::port::shape] $ports}}}
 }
 
 ibis::verb info ibis::port::Info {
     summary "The port's own address and state"
-    print {apply {{info words} {ibis::port::PrintPorts [list $info] {}}}}
-    json {apply {{info words} {ibis::json::encode $ibis::port::shape $info}}}
+    print {apply {{info args} {ibis::port::PrintPorts [list $info]}}}
+    json {apply {{info args} {ibis::json::encode $ibis::port::shape $info}}}
 }
 
 set ::ibis::port::shape {dict {
@@ -254,7 +254,7 @@ proc ::ibis::port::NameStates {info} {
     dict replace $info state $state physical $physical
 }
 
-proc ::ibis::port::PrintPorts {ports words} {
+proc ::ibis::port::PrintPorts {ports args} {
     if {![llength $ports]} {return "no InfiniBand adapter; try `ibis --sim` for a simulated fabric"}
     ibis::format::table {Port GUID LID SM State Physical Link {}} [lmap info $ports {
         dict with info {list $ca:$port $guid $lid $smlid $state $physical $linklayer $problem}
@@ -263,8 +263,8 @@ proc ::ibis::port::PrintPorts {ports words} {
 
 ibis::verb stats ibis::port::Stats {
     summary "What the port has sent, retried, lost and dropped"
-    print {apply {{stats words} {ibis::format::table {} [lmap {k v} $stats {list $k $v}]}}}
-    json {apply {{stats words} {ibis::json::encode {dict {* number}} $stats}}}
+    print {apply {{stats args} {ibis::format::table {} [lmap {k v} $stats {list $k $v}]}}}
+    json {apply {{stats args} {ibis::json::encode {dict {* number}} $stats}}}
 }
 
 proc ::ibis::port::Stats {port args} {

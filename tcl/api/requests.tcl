@@ -180,11 +180,11 @@ ibis::verb await ibis::request::Await {
     arguments {VERB ?WORD...?}
     print {ibis::request::Forward print}
     json {ibis::request::Forward json}
-    complete {apply {words {if {![llength $words]} {list get set clear query delete send batch}}}}
+    complete {apply {args {if {![llength $args]} {list get set clear query delete send batch}}}}
 }
 
-proc ::ibis::request::Forward {format result words} {
-    {*}[dict get [ibis::declaration [lindex $words 0]] $format] $result [lrange $words 1 end]
+proc ::ibis::request::Forward {format result args} {
+    {*}[dict get [ibis::declaration [lindex $args 0]] $format] $result {*}[lrange $args 1 end]
 }
 
 proc ::ibis::request::Await {port {verb {}} args} {
@@ -206,20 +206,20 @@ proc ::ibis::request::Resume {coroutine result} {
     if {[namespace which $coroutine] ne ""} {$coroutine ::ibis::request::Resume $result}
 }
 
-proc ::ibis::request::Complete {verb words} {
+proc ::ibis::request::Complete {verb args} {
     set method [dict get {get Get set Set clear Set query GetTable delete Delete} $verb]
-    if {![llength $words]} {
+    if {![llength $args]} {
         return [lmap name [ibis::c::layout_names] {
             if {$method ni [dict get [ibis::c::layout $name] methods]} continue
             set name
         }]
     }
-    if {[catch {ibis::c::layout [lindex $words 0]} layout]} return
+    if {[catch {ibis::c::layout [lindex $args 0]} layout]} return
     set candidates {}
     foreach field [dict get $layout fields] {
         set names [dict keys [concat [dict get $field enum] [dict get $field flags]]]
-        if {[llength $names] && "-fields" ni $words
-            && [string equal -nocase [dict get $field name] [lindex $words end]]} {
+        if {[llength $names] && "-fields" ni $args
+            && [string equal -nocase [dict get $field name] [lindex $args end]]} {
             return $names
         }
         lappend candidates [dict get $field name]

@@ -10,15 +10,15 @@ proc ::ibis::result::Kind {verb words} {
     expr {$verb eq "send" ? "mad" : "fields"}
 }
 
-proc ::ibis::result::print {verb value words} {
+proc ::ibis::result::print {verb value args} {
     set values [expr {$verb eq "query" ? $value : [list $value]}]
-    switch -- [Kind $verb $words] {
+    switch -- [Kind $verb $args] {
         token {return $value}
         mad {if {$value ne ""} {ibis dump $value}}
         bytes {join [lmap bytes $values {binary encode hex $bytes}] \n}
         fields {
             if {![llength $values]} {return "no record matches"}
-            join [lmap fields $values {ibis::attribute::describe [lindex $words 0] $fields}] \n\n
+            join [lmap fields $values {ibis::attribute::describe [lindex $args 0] $fields}] \n\n
         }
     }
 }
@@ -32,8 +32,8 @@ proc ::ibis::result::Shape {verb words} {
     expr {$verb eq "query" ? [list list $shape] : $shape}
 }
 
-proc ::ibis::result::json {verb value words} {
-    ibis::json::encode [Shape $verb $words] $value
+proc ::ibis::result::json {verb value args} {
+    ibis::json::encode [Shape $verb $args] $value
 }
 
 # The requests whose results a batch returned: none if they went to a callback.
@@ -42,8 +42,8 @@ proc ::ibis::result::Requests {words} {
     if {[dict get $given command] eq "" && [dict get $given each] eq ""} {dict get $given requests}
 }
 
-proc ::ibis::result::printBatch {results words} {
-    set requests [Requests $words]
+proc ::ibis::result::printBatch {results args} {
+    set requests [Requests $args]
     if {![llength $requests]} {return $results}
     set index -1
     ibis::format::table {# Status Result} [lmap request $requests result $results {
@@ -60,8 +60,8 @@ proc ::ibis::result::printBatch {results words} {
     }]
 }
 
-proc ::ibis::result::batchJson {results words} {
-    set requests [Requests $words]
+proc ::ibis::result::batchJson {results args} {
+    set requests [Requests $args]
     if {![llength $requests] && $results ne ""} {return [ibis::json::encode string $results]}
     set shapes {}
     ibis::json::encode {list json} [lmap request $requests result $results {
@@ -75,8 +75,8 @@ proc ::ibis::result::batchJson {results words} {
     }]
 }
 
-proc ::ibis::result::batchFailed {results words} {
-    if {![llength [Requests $words]]} {return 0}
+proc ::ibis::result::batchFailed {results args} {
+    if {![llength [Requests $args]]} {return 0}
     foreach result $results {
         if {[dict get $result status] ne "ok"} {return 1}
     }

@@ -8,10 +8,10 @@ ibis::library api/json
 #   arguments  positional words, such as {FROM TO ?FILE? ?WORD...?}
 #   options    rows of {-name VALUE help ?default?}; VALUE is {} for a flag
 #   details    more text for `ibis help VERB`
-#   print      prefix called with the result and the verb's words; returns text for people
+#   print      prefix called with the result, then each of the verb's words; returns text for people
 #   json       the same, returning JSON
 #   failed     the same, returning true for a finding or a gap (exit status 1)
-#   complete   prefix called with the words so far; returns candidates for the next word
+#   complete   prefix called with each word so far; returns candidates for the next word
 proc ::ibis::verb {name command declaration} {
     variable verbs
     dict set verbs $name [dict merge {
