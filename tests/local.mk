@@ -11,3 +11,4 @@ tests/run: tests/run.in Makefile
 		-e 's|[@]SOURCE@|$(abs_srcdir)|' -e 's|[@]BUILD@|$(abs_builddir)|g' $< >$@ && chmod +x $@
 
 include tests/core/local.mk
+include tests/legacy/local.mk

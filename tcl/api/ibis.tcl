@@ -73,3 +73,5 @@ proc ::ibis::Dispatch {port {verb {}} args} {
 }
 
 interp alias {} ::ibis {} ::ibis::Dispatch ::ibis
+
+ibis::library legacy/legacy

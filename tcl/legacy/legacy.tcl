@@ -1,0 +1,106 @@
+# The names of ibis 1.5.7. This runs at every start, so it only makes aliases and constants from
+# the tables; the code behind them loads when one is first called.
+
+namespace eval ::ibis::legacy {
+    # Class or function -> its row of the table.
+    variable classes {}
+    variable functions {}
+    # Global object -> {CLASS HANDLE}.
+    variable globals {}
+    variable names {}
+    variable address 0x550000000000
+}
+
+# The names of all the old commands.
+proc ::ibis::legacy::commands {} {
+    variable names
+    return $names
+}
+
+# Handles outside the SA look like the C pointers that they once were.
+proc ::ibis::legacy::NewPointer {class} {
+    variable address
+    format _%012llx_%s_p [incr address 0x100] $class
+}
+
+# Declares a class, and makes its constructor, flat accessors, flat methods and global object.
+proc ::ibis::legacy::Class {class args} {
+    variable classes
+    variable globals
+    variable names
+    set row [dict merge {
+        -layout {} -when {} -object {} -prefix {} -methods {} -modifier {} -dump named -mask 1
+    } [lrange $args 0 end-1] [list -fields [lindex $args end]]]
+    dict set classes $class $row
+
+    lappend names [interp alias {} $class {} ::ibis::legacy::Construct $class]
+    foreach {field where} [dict get $row -fields] {
+        lappend names [interp alias {} ${class}_${field}_get {} ::ibis::legacy::Get $class $field]
+        if {[string match {*union *} $where]} continue
+        lappend names [interp alias {} ${class}_${field}_set {} ::ibis::legacy::Set $class $field]
+    }
+    foreach method [dict get $row -methods] {
+        lappend names [interp alias {} ${class}_$method {} ::ibis::legacy::Call $class $method]
+    }
+    lassign [dict get $row -object] object number
+    if {$object eq ""} return
+    set handle [expr {$number eq "" ? [NewPointer $class] : "[dict get $row -prefix]:$number"}]
+    dict set globals $object [list $class $handle]
+    lappend names [interp alias {} $object {} ::ibis::legacy::Object $class $handle]
+}
+
+proc ::ibis::legacy::FieldsOf {class} {
+    variable classes
+    dict get $classes $class -fields
+}
+
+# Declares the commands that belong to no class.
+proc ::ibis::legacy::Functions {library rows} {
+    variable functions
+    variable names
+    foreach {name parameters command} $rows {
+        dict set functions $name [list $library $parameters $command]
+        lappend names [interp alias {} $name {} ::ibis::legacy::Function $name]
+    }
+}
+
+proc ::ibis::legacy::Constant {name value} {
+    set ::$name $value
+    trace add variable ::$name {write unset} [list ::ibis::legacy::Restore $name $value]
+}
+
+proc ::ibis::legacy::Restore {name value - - operation} {
+    if {$operation eq "unset"} {return [Constant $name $value]}
+    set ::$name $value
+    error "linked variable is read-only"
+}
+
+# Declares a record's component masks, from bit 0 up; "-" is a bit with no name.
+# Those from bit FIRST to bit LAST are spelt in decimal, the others in hexadecimal.
+proc ::ibis::legacy::Masks {record components {first 1} {last 0}} {
+    set bit -1
+    foreach synonyms $components {
+        incr bit
+        if {$synonyms eq "-"} continue
+        set value [format [expr {$bit >= $first && $bit <= $last ? "%lld" : "0x%llx"}] \
+            [expr {1 << $bit}]]
+        foreach name $synonyms {Constant IB_${record}_COMPMASK_$name $value}
+    }
+}
+
+# The aliases never change, so scripts may rename them. Loading replaces these targets instead.
+namespace eval ::ibis::legacy {
+    proc Load {target args} {
+        ibis::library legacy/commands
+        tailcall $target {*}$args
+    }
+    apply {{} {
+        foreach target {Object Construct Get Set Call Function} {
+            interp alias {} ::ibis::legacy::$target {} ::ibis::legacy::Load ::ibis::legacy::$target
+        }
+    }}
+}
+
+ibis::library legacy/classes
+ibis::library legacy/functions
+ibis::library legacy/constants

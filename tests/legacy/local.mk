@@ -1,0 +1,26 @@
+SUITES += \
+	tests/legacy/defects.test \
+	tests/legacy/misuse.test
+EXTRA_DIST += \
+	tests/legacy/probes/agents.tcl \
+	tests/legacy/probes/classes.tcl \
+	tests/legacy/probes/common.tcl \
+	tests/legacy/probes/errors.tcl \
+	tests/legacy/probes/names.tcl \
+	tests/legacy/probes/objects.tcl \
+	tests/legacy/probes/pm.tcl \
+	tests/legacy/probes/sa-query.tcl \
+	tests/legacy/probes/sa-set.tcl \
+	tests/legacy/probes/smp-get.tcl \
+	tests/legacy/probes/smp-set.tcl \
+	tests/legacy/probes/startup.tcl \
+	tests/legacy/probes/status.tcl \
+	tests/support/legacy.tcl
+
+# For LD_PRELOAD. Without -rpath, libtool would build no shared object.
+check_LTLIBRARIES += tests/support/dr-agent.la tests/support/stub-agent.la
+agent_flags = -module -avoid-version -shared -rpath $(abs_builddir)
+tests_support_dr_agent_la_LDFLAGS = $(agent_flags)
+tests_support_dr_agent_la_LIBADD = -ldl
+tests_support_stub_agent_la_LDFLAGS = $(agent_flags)
+tests_support_stub_agent_la_LIBADD = -ldl -libumad
