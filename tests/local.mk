@@ -12,3 +12,6 @@ tests/run: tests/run.in Makefile
 
 include tests/core/local.mk
 include tests/legacy/local.mk
+include tests/install/local.mk
+include tests/shell/local.mk
+include tests/sim/local.mk

@@ -17,6 +17,7 @@ static struct {
     History *history;
     Tcl_DString prompt;
     bool reading;
+    bool hidden;
 } editor;
 
 static Tcl_Obj *from_terminal(const char *text, int length)
@@ -43,8 +44,12 @@ static bool await_input(void)
 {
     bool readable = false;
     Tcl_CreateFileHandler(STDIN_FILENO, TCL_READABLE, on_readable, &readable);
-    while (!readable && !interrupt_seen())
+    while (!readable && !interrupt_seen()) {
         Tcl_DoOneEvent(TCL_ALL_EVENTS);
+        if (editor.hidden)
+            el_set(editor.line, EL_REFRESH);
+        editor.hidden = false;
+    }
     Tcl_DeleteFileHandler(STDIN_FILENO);
     return !interrupt_seen();
 }
@@ -169,6 +174,18 @@ static int read_line(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const ob
     return TCL_OK;
 }
 
+/* hideLine: makes way for an event's output. The line is drawn again when the event is over. */
+static int hide_line(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
+{
+    (void)data, (void)interp, (void)objc, (void)objv;
+    if (editor.reading && !editor.hidden) {
+        editor.hidden = true;
+        fputs("\r\033[K", stdout);
+        fflush(stdout);
+    }
+    return TCL_OK;
+}
+
 /* remember COMMAND: adds it to what the arrow keys recall. */
 static int remember(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 {
@@ -209,6 +226,7 @@ void editor_init(Tcl_Interp *interp)
 {
     editor.interp = interp;
     Tcl_CreateObjCommand(interp, "::ibis::shell::c::readLine", read_line, NULL, NULL);
+    Tcl_CreateObjCommand(interp, "::ibis::shell::c::hideLine", hide_line, NULL, NULL);
     Tcl_CreateObjCommand(interp, "::ibis::shell::c::remember", remember, NULL, NULL);
     Tcl_CreateObjCommand(interp, "::ibis::shell::c::columns", columns, NULL, NULL);
 }

@@ -4,7 +4,7 @@
 
 #include <tcl.h>
 
-/* Creates the commands readLine, remember and columns in ::ibis::shell::c. */
+/* Creates the commands readLine, hideLine, remember and columns in ::ibis::shell::c. */
 void editor_init(Tcl_Interp *interp);
 
 #endif

@@ -6,7 +6,7 @@ namespace eval ::ibis::shell::complete {
 
 # Whether a command takes verbs.
 proc ::ibis::shell::complete::isPort {command} {
-    string equal [lindex [Target $command] 0] ::ibis::Dispatch
+    expr {[lindex [Target $command] 0] in {::ibis::Dispatch ::ibis::port::Dispatch}}
 }
 
 proc ::ibis::shell::complete::Target {command} {
@@ -125,7 +125,7 @@ proc ::ibis::shell::complete::Candidates {words partial} {
     }
     if {$command eq ""} {return [Commands $partial]}
     switch -- [lindex [Target $command] 0] {
-        ::ibis::Dispatch {}
+        ::ibis::Dispatch - ::ibis::port::Dispatch {}
         ::ibis::sim::Act {set words [linsert $words 0 sim]}
         ::ibis {set words [linsert $words 0 {*}[lrange [Target $command] 1 end]]}
         default {
@@ -143,6 +143,8 @@ proc ::ibis::shell::complete::Candidates {words partial} {
 
 # For the line editor: how many characters to delete, the text to insert, and a listing to show.
 proc ::ibis::shell::complete::line {text} {
+    # A pasted script may be indented with tabs.
+    if {[string is space $text] && $::ibis::shell::prompt::pending ne ""} {return {0 {    } {}}}
     lassign [Words $text] words partial
     set candidates [Candidates $words $partial]
     if {![llength $candidates]} {return {0 {} {}}}

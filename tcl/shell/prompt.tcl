@@ -16,6 +16,7 @@ proc ::ibis::shell::prompt::job {} {
     c::catchSignals prompt
     set ::tcl_interactive 1
     interp alias {} ::help {} ::ibis help
+    interp alias {} ::quit {} ::exit
     history::load
     set banner "ibis [package present ibis]"
     if {[namespace which ::ibis::sim::stopAll] ne ""} {
@@ -33,13 +34,20 @@ proc ::ibis::shell::prompt::ReadJob {} {
     variable pending
     output::progress ""
     catch output::flush
+    catch {trace add execution ::puts enter ::ibis::shell::prompt::MakeWay}
     list script [list ::ibis::shell::c::readLine [expr {$pending eq "" ? "ibis> " : "  ... "}]] \
         ::ibis::shell::prompt::LineRead
+}
+
+# What a timer or a callback prints appears above the line being typed.
+proc ::ibis::shell::prompt::MakeWay {command -} {
+    if {[llength $command] == 2 || [lindex $command 1] in {stdout stderr}} c::hideLine
 }
 
 proc ::ibis::shell::prompt::LineRead {outcome} {
     variable pending
     variable lastCall
+    catch {trace remove execution ::puts enter ::ibis::shell::prompt::MakeWay}
     set line [dict get $outcome -result]
     if {[dict get $outcome -signal]} {
         output::print ^C
@@ -57,6 +65,12 @@ proc ::ibis::shell::prompt::LineRead {outcome} {
     set pending ""
     set lastCall {}
     history::add $command
+    # Tcl would take `get` for `gets`, and `diff` for the program. `clear` alone is the program.
+    if {[regexp {^\s*(\w+)} $command - word] && $word in [ibis::verbNames]
+            && [namespace which ::$word] eq "" && [string trim $command] ne "clear"} {
+        output::complain "\"$word\" is a verb: type `ibis $word`"
+        return [ReadJob]
+    }
     list script [Watched $command] [list ::ibis::shell::prompt::Ran 1]
 }
 
@@ -91,6 +105,7 @@ proc ::ibis::shell::prompt::Ran {show outcome} {
     if {[dict get $outcome -code]} {
         output::complain [expr {[dict get $outcome -signal] ? "\ninterrupted" : $result}]
     } elseif {$show} {
+        if {$result ne "" && ![array exists ::_]} {set ::_ $result}
         # A job, so that Ctrl-C can stop a long listing.
         return [list script [list ::ibis::shell::prompt::Show $lastCall $result] \
             [list ::ibis::shell::prompt::Ran 0]]

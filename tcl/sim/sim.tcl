@@ -312,7 +312,7 @@ proc ::ibis::sim::Json {result {action {}} args} {
 }
 
 ibis::verb sim ::ibis::sim::Verb [list \
-    summary "Runs a simulated fabric, and plants faults in it" \
+    summary "Run a simulated fabric, and plant faults in it" \
     arguments {ACTION ?WORD...?} \
     details [ibis::sim::Details] \
     print ::ibis::sim::Print \
