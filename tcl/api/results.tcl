@@ -45,19 +45,34 @@ proc ::ibis::result::Requests {words} {
 proc ::ibis::result::printBatch {results args} {
     set requests [Requests $args]
     if {![llength $requests]} {return $results}
+    set rows {}
     set index -1
-    ibis::format::table {# Status Result} [lmap request $requests result $results {
-        set verb [string tolower [lindex $request 0]]
-        if {[dict exists $result cause]} {
-            set text [dict get $result cause]
-        } elseif {[Kind $verb $request] eq "fields"} {
-            set text [dict get $result value]
-        } else {
-            set values [expr {$verb eq "query" ? [dict get $result value] : [list [dict get $result value]]}]
-            set text [lmap bytes $values {binary encode hex $bytes}]
+    foreach request $requests result $results {
+        set head [list [incr index] [Label $request] [dict get $result status]]
+        foreach line [Lines $request $result] {
+            lappend rows [list {*}$head $line]
+            set head {{} {} {}}
         }
-        list [incr index] [dict get $result status] $text
-    }]
+    }
+    ibis::format::table {# Request Status Result} $rows
+}
+
+# What a request asks, and of whom; never its keys or data.
+proc ::ibis::result::Label {request} {
+    set label [lrange $request 0 [expr {![string match -* [lindex $request 1]]}]]
+    foreach at [lsearch -all -regexp $request {(?i)^-(lid|dr|guid|name|port|block|modifier)$}] {
+        lappend label {*}[lrange $request $at $at+1]
+    }
+    return $label
+}
+
+proc ::ibis::result::Lines {request result} {
+    if {[dict exists $result cause]} {return [list [dict get $result cause]]}
+    set words [lassign $request verb]
+    set verb [string tolower $verb]
+    set value [dict get $result value]
+    set text [expr {$verb eq "send" ? [binary encode hex $value] : [print $verb $value {*}$words]}]
+    expr {$text eq "" ? {{}} : [split $text \n]}
 }
 
 proc ::ibis::result::batchJson {results args} {

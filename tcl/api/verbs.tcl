@@ -31,6 +31,7 @@ proc ::ibis::declaration {name} {
     variable verbs
     if {![dict exists $verbs $name]} {
         if {![dict exists $homes $name]} {
+            if {$name eq ""} {refuse "a verb is missing: `ibis help` lists them"}
             refuse "unknown verb [quote $name]: must be [choices [verbNames]]"
         }
         library [dict get $homes $name]

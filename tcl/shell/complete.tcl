@@ -41,6 +41,12 @@ proc ::ibis::shell::complete::AfterPort {words partial} {
     if {[regexp {^[a-z]+(\|[a-z]+)+$} $value]} {return [Starting $partial [split $value |]]}
     set options [lmap row [dict get $declared options] {lindex $row 0}]
     set named [lsearch -all -inline -not $candidates -*]
+    # Fields belong in a list, or after the option that takes them.
+    if {$verb in {get set clear query delete} && [llength $words] && "" ni $words} {
+        if {$value ni {{} NAMES}} return
+        if {$value eq "" && $partial eq ""} {set named {}}
+        if {![llength $named]} {set candidates [lsearch -all -inline $candidates -*]}
+    }
     if {[string match -* $partial]} {return [Starting $partial [concat $candidates $options]]}
     if {$value ne "" || [llength $named] || [WantsFile $verb $words]} {
         return [Starting $partial $named]
@@ -81,18 +87,29 @@ proc ::ibis::shell::complete::commandLine {words} {
 }
 
 # Splits TEXT into the whole words of the innermost command, and the word being typed. Inside an
-# open list, such as `-fields {LID Po`, the words are those before the list.
+# open list, such as `-fields {LID Po`, an empty word stands for the brace.
 proc ::ibis::shell::complete::Words {text} {
     regexp {[^][\s{}";]*$} $text partial
     set text [string range $text 0 end-[string length $partial]]
     while {[regsub -all {\[[^][]*\]|\{[^{}]*\}|"[^"]*"} $text ? text]} continue
     regexp {[^[;\n]*$} $text command
     set levels [lmap level [split $command \{\"] {regexp -all -inline {\S+} $level}]
-    # Braces after a port's verb hold a list; anywhere else, a script.
-    foreach words $levels {
-        if {[isPort [Command [lindex $words 0]]]} break
+    # Braces after a port's verb hold a list; anywhere else, a script or a request of a batch.
+    set words {}
+    while {[llength $levels]} {
+        set levels [lassign $levels words]
+        if {[lindex $words 0] eq "list" && [IsRequest [lrange $words 1 end]]} {lset words 0 ibis}
+        if {[IsRequest $words]} {set words [linsert $words 0 ibis]}
+        if {[isPort [Command [lindex $words 0]]] && [lindex $words 1] ne "batch"} break
     }
-    list [expr {[llength $levels] ? $words : {}}] $partial
+    foreach level $levels {lappend words {} {*}$level}
+    list $words $partial
+}
+
+# A Tcl `set` has a variable's name where a request has an attribute's.
+proc ::ibis::shell::complete::IsRequest {words} {
+    expr {[lindex $words 0] in {get query delete send clear}
+        || [lindex $words 0] eq "set" && ![catch {ibis attribute info [lindex $words 1]}]}
 }
 
 # The command that a first word stands for.

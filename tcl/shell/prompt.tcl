@@ -23,7 +23,7 @@ proc ::ibis::shell::prompt::job {} {
         set info [ibis sim info]
         append banner ", on a simulated fabric of [dict get $info nodes] nodes"
     }
-    output::print "$banner. Try `help`, or `ibis get NodeInfo -dr 0,1`. Tab completes."
+    output::print "$banner.\nTry `help`, or `ibis get NodeInfo -dr 0,1`. Tab completes."
     if {[info exists ::env(HOME)] && [file isfile [set startup $::env(HOME)/.ibisrc]]} {
         return [list file $startup [list ::ibis::shell::prompt::Ran 0]]
     }
