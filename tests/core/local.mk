@@ -1,0 +1,8 @@
+SUITES += \
+	tests/core/address.test \
+	tests/core/callbacks.test \
+	tests/core/engine.test \
+	tests/core/ports.test \
+	tests/core/smpquery.test \
+	tests/core/writes.test
+EXTRA_DIST += tests/support/loop.tcl
