@@ -27,6 +27,7 @@ include swig/local.mk
 include pkgIndex/local.mk
 include tcl/api/local.mk
 include tcl/attributes/local.mk
+include tcl/fabric/local.mk
 include tcl/legacy/local.mk
 include tcl/sim/local.mk
 include tcl/tools/local.mk

@@ -8,11 +8,15 @@
 #include "swig/attributes.h"
 #include "swig/calls.h"
 #include "swig/codec.h"
+#include "swig/fabric.h"
+#include "swig/files.h"
 #include "swig/port.h"
 #include "swig/vocabulary.h"
+#include "swig/walk.h"
 %}
 
 IBIS_HANDLE(struct ibis_port, ibis_port_kind)
+IBIS_HANDLE(struct ibis_fabric, ibis_fabric_kind)
 
 #define IBIS_PRINTF(index)
 %include "swig/binding.h"
@@ -20,5 +24,8 @@ IBIS_HANDLE(struct ibis_port, ibis_port_kind)
 %include "swig/attributes.h"
 %include "swig/calls.h"
 %include "swig/codec.h"
+%include "swig/fabric.h"
+%include "swig/files.h"
 %include "swig/port.h"
 %include "swig/vocabulary.h"
+%include "swig/walk.h"

@@ -15,6 +15,11 @@ libibis_la_SOURCES += \
 	swig/encode.c \
 	swig/events.c \
 	swig/events.h \
+	swig/fabric.c \
+	swig/fabric.h \
+	swig/fabric_dicts.c \
+	swig/files.c \
+	swig/files.h \
 	swig/port.c \
 	swig/port.h \
 	swig/request.c \
@@ -23,7 +28,9 @@ libibis_la_SOURCES += \
 	swig/state.c \
 	swig/state.h \
 	swig/vocabulary.c \
-	swig/vocabulary.h
+	swig/vocabulary.h \
+	swig/walk.c \
+	swig/walk.h
 libibis_la_CPPFLAGS = $(AM_CPPFLAGS) $(TCL_CPPFLAGS) -DUSE_TCL_STUBS
 libibis_la_LDFLAGS = -module -avoid-version -shared
 libibis_la_LIBADD = libwrapper.la libcore.la $(TCL_STUB_LIB_SPEC)

@@ -15,3 +15,4 @@ include tests/legacy/local.mk
 include tests/install/local.mk
 include tests/shell/local.mk
 include tests/sim/local.mk
+include tests/fabric/local.mk

@@ -119,9 +119,11 @@ static struct ibis_node_port *add_node(struct ibis_walk *walk, struct ibis_node_
     struct ibis_node *node = ibis_fabric_add_node(walk->fabric, ibis_smp_byte(info, NODE_TYPE),
                                                   ibis_smp_byte(info, NODE_PORT_COUNT),
                                                   ibis_smp_field(info, NODE_GUID), &walk->error);
-    struct visit *visit = walk_check(walk, node != NULL) ? walk_add_visit(walk, node) : NULL;
-    if (visit == NULL)
+    struct visit *visit = node != NULL ? walk_add_visit(walk, node) : NULL;
+    if (visit == NULL) {
+        walk->failed = true;
         return NULL;
+    }
     if (!ibis_index_add(&walk->guids, 0, node->guid, node))
         walk_out_of_memory(walk);
     ibis_node_set_info(node, info);

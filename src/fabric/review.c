@@ -53,7 +53,7 @@ static bool deserves_another_round(const struct ibis_walk *walk, const struct jo
 
 static void doubt_route(struct ibis_walk *walk, const struct job *job)
 {
-    if (job->kind <= JOB_PROBE || job->kind == JOB_VENDOR_INFO)
+    if (job->port == NULL || job->kind == JOB_PROBE || job->kind == JOB_VENDOR_INFO)
         return;
     struct visit *visit = walk_visit(walk, job->port->node);
     if (visit->doubted != walk->reviews)

@@ -2,7 +2,6 @@
 
 namespace eval ::ibis::sim::topology {
     variable maxNodes 49151
-    variable maxBytes [expr {256 << 20}]
     variable header {^(Switch|Hca|Ca|Rt)\s+(\d+)\s*"([^"]+)"\s*(#.*)?$}
 }
 
@@ -11,7 +10,16 @@ proc ::ibis::sim::topology::text {spec} {
     if {[regexp -nocase {^fattree(?::([^:]*)(?::(.*))?)?$} $spec - radix pods]} {
         return [FatTree [expr {[string match *:* $spec] ? $radix : 4}] $pods]
     }
-    Native $spec [Read $spec]
+    if {![file exists $spec] || [file isdirectory $spec]} {
+        ibis::refuse "no topology file [ibis::quote $spec]: give a file, or fattree:RADIX"
+    }
+    ibis::library fabric/twin
+    set bytes [ibis::files::read $spec]
+    if {[ibis::fabric::twin::isNative $bytes]} {
+        return [Native $spec [string map {\r\n \n \r \n} [encoding convertfrom utf-8 $bytes]]]
+    }
+    set fabric [ibis::fabric::parse $spec $bytes]
+    try {ibis::fabric::twin::topology $fabric} finally {$fabric destroy}
 }
 
 # The nodes of ibsim's text, in order: id -> {type ports description}.
@@ -30,24 +38,6 @@ proc ::ibis::sim::topology::nodes {text} {
         ibis::refuse "a subnet holds at most $maxNodes nodes, not [dict size $nodes]"
     }
     return $nodes
-}
-
-proc ::ibis::sim::topology::Read {path} {
-    variable maxBytes
-    if {![file exists $path] || [file isdirectory $path]} {
-        ibis::refuse "no topology file [ibis::quote $path]: give a file, or fattree:RADIX"
-    }
-    set file [open $path]
-    try {
-        fconfigure $file -encoding utf-8
-        set text [read $file [expr {$maxBytes + 1}]]
-    } finally {
-        close $file
-    }
-    if {[string length $text] > $maxBytes} {
-        ibis::refuse "[ibis::quote $path] is larger than [expr {$maxBytes >> 20}] MB"
-    }
-    string trimleft $text \ufeff
 }
 
 # ibsim's own form, tidied: ibsim is particular about letter case, indents and empty lines.

@@ -1,0 +1,95 @@
+#include "swig/files.h"
+
+#include "fabric/file.h"
+#include "fabric/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* As `open` would take it. On success the caller frees the DString. */
+static ibis_code get_path(Tcl_Interp *interp, const char *path, Tcl_DString *native)
+{
+    Tcl_DString expanded;
+    Tcl_DStringInit(native);
+    if (Tcl_TranslateFileName(interp, path, &expanded) == NULL)
+        return ibis_throw_argument(interp, "no such home directory");
+    Tcl_UtfToExternalDString(NULL, Tcl_DStringValue(&expanded), -1, native);
+    Tcl_DStringFree(&expanded);
+    if (strlen(Tcl_DStringValue(native)) == (size_t)Tcl_DStringLength(native))
+        return TCL_OK;
+    Tcl_DStringFree(native);
+    return ibis_throw_argument(interp, "a file's name cannot hold NUL");
+}
+
+ibis_code ibis_cmd_file_read(Tcl_Interp *interp, const char *path)
+{
+    struct ibis_error error;
+    Tcl_DString native;
+    size_t size;
+    if (get_path(interp, path, &native) != TCL_OK)
+        return TCL_ERROR;
+    char *bytes = ibis_file_read(Tcl_DStringValue(&native), &size, &error);
+    Tcl_DStringFree(&native);
+    if (bytes == NULL)
+        return ibis_throw(interp, &error);
+    ibis_return(interp, Tcl_NewByteArrayObj((const uint8_t *)bytes, (int)size));
+    free(bytes);
+    return TCL_OK;
+}
+
+ibis_code ibis_cmd_file_save(Tcl_Interp *interp, const char *path, Tcl_Obj *bytes)
+{
+    struct ibis_error error;
+    Tcl_DString native;
+    const uint8_t *content;
+    size_t size;
+    if (ibis_get_bytes(interp, bytes, "a file's content", &content, &size) != TCL_OK ||
+        get_path(interp, path, &native) != TCL_OK)
+        return TCL_ERROR;
+    const bool saved = ibis_file_save(Tcl_DStringValue(&native), content, size, &error);
+    Tcl_DStringFree(&native);
+    return saved ? TCL_OK : ibis_throw(interp, &error);
+}
+
+static Tcl_Obj *new_string(const char *text)
+{
+    return ibis_new_text((const uint8_t *)text, strlen(text));
+}
+
+static Tcl_Obj *from_json(json_t *value)
+{
+    if (json_is_string(value))
+        return new_string(json_string_value(value));
+    if (json_is_integer(value))
+        return Tcl_NewWideIntObj(json_integer_value(value));
+    if (json_is_real(value))
+        return Tcl_NewDoubleObj(json_real_value(value));
+    if (json_is_boolean(value))
+        return Tcl_NewBooleanObj(json_is_true(value));
+    const char *key;
+    size_t index;
+    json_t *member;
+    Tcl_Obj *list = Tcl_NewObj();
+    json_array_foreach (value, index, member)
+        Tcl_ListObjAppendElement(NULL, list, from_json(member));
+    json_object_foreach (value, key, member) {
+        Tcl_ListObjAppendElement(NULL, list, new_string(key));
+        Tcl_ListObjAppendElement(NULL, list, from_json(member));
+    }
+    return list;
+}
+
+ibis_code ibis_cmd_json_parse(Tcl_Interp *interp, Tcl_Obj *bytes)
+{
+    struct ibis_error error;
+    const uint8_t *text;
+    size_t size;
+    if (ibis_get_bytes(interp, bytes, "JSON", &text, &size) != TCL_OK)
+        return TCL_ERROR;
+    json_t *root = ibis_json_parse((const char *)text, size, &error);
+    if (root == NULL)
+        return ibis_throw(interp, &error);
+    ibis_return(interp, from_json(root));
+    json_decref(root);
+    return TCL_OK;
+}

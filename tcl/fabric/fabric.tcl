@@ -1,0 +1,173 @@
+# Getting a fabric, from the subnet or from a file, and what verbs that take one have in common.
+
+ibis::library fabric/object
+
+namespace eval ::ibis::fabric {
+    variable option {-fabric FABRIC "a fabric or a saved file, in place of a new discovery"}
+    variable maxWarnings 50
+    variable progressMs 100
+
+    # A port's C handle -> the fabric of its latest whole walk, and whether that is ours to destroy.
+    variable latest {}
+}
+
+# Walks the subnet. SETTINGS may have route, hops, maxnodes, mkey, timeout and retries.
+proc ::ibis::fabric::discover {port {settings {}}} {
+    variable progressMs
+    set whole [expr {![dict size [dict filter $settings key route hops maxnodes]]}]
+    set settings [dict merge {route {} hops 255 maxnodes 65536 mkey {} timeout {} retries {}} \
+        $settings]
+    set walk [ibis::c::walk_start [ibis::handle $port] {*}[dict values $settings]]
+    try {
+        while {[llength [set counts [ibis::c::walk_run $walk $progressMs]]]} {
+            ibis::progress [format "Discovering: %d nodes, %d links" {*}$counts]
+        }
+    } on error {message options} {
+        catch {set ::ibis::interrupted [create [ibis::c::walk_finish $walk]]}
+        return -options $options $message
+    } finally {
+        ibis::progress ""
+    }
+    set fabric [create [ibis::c::walk_finish $walk]]
+    if {![dict get [$fabric summary] nodes]} {
+        set gap [lindex [$fabric gaps] 0]
+        $fabric destroy
+        NoStart $gap
+    }
+    if {$whole} {remember $port $fabric 0}
+    return $fabric
+}
+
+proc ::ibis::fabric::remember {port fabric owned} {
+    variable latest
+    set handle [ibis::handle $port]
+    if {![dict exists $latest $handle]} {
+        if {$port eq "::ibis"} {set port [ibis use]}
+        trace add command $port delete [list ::ibis::fabric::Forget $handle]
+    } elseif {[lindex [dict get $latest $handle] 0] ne $fabric} {
+        Forget $handle
+    }
+    dict set latest $handle [list $fabric $owned]
+}
+
+proc ::ibis::fabric::Forget {handle args} {
+    variable latest
+    lassign [dict get $latest $handle] fabric owned
+    dict unset latest $handle
+    if {$owned && [isFabric $fabric]} {$fabric destroy}
+}
+
+# The port's latest fabric, if there still is one.
+proc ::ibis::fabric::latest {port} {
+    variable latest
+    set handle [ibis::handle $port]
+    if {![dict exists $latest $handle]} return
+    set fabric [lindex [dict get $latest $handle] 0]
+    if {[isFabric $fabric]} {return $fabric}
+}
+
+proc ::ibis::fabric::NoStart {gap} {
+    set message "cannot start the walk at [dict get $gap message]"
+    if {[dict get $gap cause] ne "timeout"} {
+        return -code error -errorcode [list IBIS STATUS [lindex "[dict get $gap status] 0" 0]] $message
+    }
+    return -code error -errorcode {IBIS TIMEOUT} \
+        "$message; is the route right, does the node need an M_Key, and may this port use QP0?"
+}
+
+proc ::ibis::fabric::parse {path bytes} {
+    create [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_parse $bytes}]
+}
+
+proc ::ibis::fabric::load {path} {
+    parse $path [ibis::files::read $path]
+}
+
+# Warns of gaps and duplicates. PREFIX says which fabric is meant.
+proc ::ibis::fabric::warn {fabric {prefix {}}} {
+    variable maxWarnings
+    set warnings [lmap duplicate [$fabric duplicates] {
+        dict with duplicate {}
+        set what [dict get {node "node GUID" port "port GUID" lid LID} $kind]
+        set more [expr {[llength $routes] > 8 ? " and more" : ""}]
+        string cat "duplicate $what $value, at routes [join [lrange $routes 0 7] " and "]$more"
+    }]
+    foreach gap [$fabric gaps] {lappend warnings [dict get $gap message]}
+    foreach warning [lrange $warnings 0 $maxWarnings-1] {ibis::warn $prefix$warning}
+    if {[llength $warnings] > $maxWarnings} {
+        ibis::warn "${prefix}and [expr {[llength $warnings] - $maxWarnings}] more;\
+            `ibis discover` lists all"
+    }
+    set summary [$fabric summary]
+    if {[dict get $summary gaps]} {
+        ibis::warn "${prefix}the fabric is incomplete: gaps: [dict get $summary gaps]"
+    } elseif {[dict get $summary source] eq "walk" && [dict get $summary nodes] == 1
+            && "Down" in [lmap port [$fabric ports] {dict get $port state}]
+            && ![dict get $summary links]} {
+        ibis::warn "${prefix}only one node was found: its link is down"
+    }
+}
+
+# Whether it has a gap or a duplicate GUID.
+proc ::ibis::fabric::failed {fabric args} {
+    set kinds [lmap duplicate [$fabric duplicates] {dict get $duplicate kind}]
+    expr {![dict get [$fabric summary] complete] || "node" in $kinds || "port" in $kinds}
+}
+
+proc ::ibis::fabric::using {port options variable body} {
+    upvar 1 $variable result
+    set word [if {[dict exists $options fabric]} {dict get $options fabric}]
+    set borrowed [isFabric $word]
+    if {$borrowed} {
+        set fabric $word
+    } elseif {[dict exists $options fabric]} {
+        set fabric [load $word]
+    } else {
+        set fabric [discover $port]
+    }
+    try {
+        warn $fabric [if {!$borrowed && $word ne ""} {string cat [ibis::files::label $word] ": "}]
+        set result $fabric
+        set code [catch {uplevel 1 $body} value outcome]
+    } finally {
+        if {!$borrowed && [isFabric $fabric]} {$fabric destroy}
+    }
+    # A `return` in the body is the caller's.
+    if {$code == 2} {dict incr outcome -level}
+    return -options $outcome $value
+}
+
+proc ::ibis::fabric::attach {port fabric} {
+    set guid [dict get [$port info] guid]
+    if {[$fabric exists -dr 0] && [dict get [$fabric port -dr 0] guid] == $guid} return
+    if {![$fabric exists -portguid $guid]} {
+        ibis::refuse "the local port, $guid, is not in that fabric, so its routes are of no use here"
+    }
+    $fabric reroute -portguid $guid
+}
+
+# The declaration of a verb that returns a fabric.
+proc ::ibis::fabric::verb {name command declaration} {
+    dict lappend declaration options {-save FILE "also save the fabric there, as JSON"}
+    ibis::verb $name $command [dict merge $declaration {
+        print {::ibis::fabric::Show text}
+        json {::ibis::fabric::Show json}
+        failed ::ibis::fabric::failed
+    }]
+}
+
+proc ::ibis::fabric::Show {form fabric args} {
+    $fabric $form
+}
+
+# The last step of such a verb. GIVEN is its parsed words.
+proc ::ibis::fabric::deliver {fabric given} {
+    try {
+        warn $fabric
+        if {[dict exists $given save]} {$fabric save -- [dict get $given save]}
+    } on error {message options} {
+        $fabric destroy
+        return -options $options $message
+    }
+    return $fabric
+}

@@ -1,0 +1,39 @@
+# Whole files, for every verb that keeps something: read within a limit, and saved atomically.
+
+ibis::library api/verbs
+
+namespace eval ::ibis::files {}
+
+# Runs SCRIPT, and puts PREFIX before the message of any error.
+proc ::ibis::files::blaming {prefix script} {
+    try {
+        uplevel 1 $script
+    } on error {message options} {
+        return -code error -errorcode [dict get $options -errorcode] $prefix$message
+    }
+}
+
+# A file's name for a message: whole, since its end matters most.
+proc ::ibis::files::label {path} {
+    return "\"[ibis::format::text $path]\""
+}
+
+proc ::ibis::files::read {path} {
+    set bytes [blaming "cannot read [label $path]: " {ibis::c::file_read $path}]
+    if {[string range $bytes 0 2] eq "\xef\xbb\xbf"} {return [string range $bytes 3 end]}
+    return $bytes
+}
+
+proc ::ibis::files::text {path} {
+    encoding convertfrom utf-8 [read $path]
+}
+
+proc ::ibis::files::json {path} {
+    set bytes [read $path]
+    blaming "[label $path]: " {ibis::c::json_parse $bytes}
+}
+
+proc ::ibis::files::save {path content {flag {}}} {
+    if {$flag ne "-binary"} {set content [encoding convertto utf-8 $content]}
+    blaming "cannot save [label $path]: " {ibis::c::file_save $path $content}
+}

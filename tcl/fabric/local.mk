@@ -1,0 +1,10 @@
+nobase_dist_package_DATA += \
+	tcl/fabric/diff.tcl \
+	tcl/fabric/discover.tcl \
+	tcl/fabric/fabric.tcl \
+	tcl/fabric/files.tcl \
+	tcl/fabric/load.tcl \
+	tcl/fabric/locate.tcl \
+	tcl/fabric/names.tcl \
+	tcl/fabric/object.tcl \
+	tcl/fabric/twin.tcl

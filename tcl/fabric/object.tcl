@@ -1,0 +1,218 @@
+# The fabric object. The graph is in C; this parses addresses and words the errors.
+
+ibis::library fabric/names
+
+namespace eval ::ibis::fabric {
+    variable count 0
+
+    # Address option -> what it is called, and the indexes to try.
+    variable addresses {
+        -guid {GUID {node port}}  -portguid {{port GUID} port}  -lid {LID lid}
+        -dr {route route}         -name {name name}             -id {id id}
+    }
+    variable whereOptions [lmap option [dict keys $addresses] {list $option VALUE}]
+    variable attributes {NodeInfo NodeDescription SwitchInfo PortInfo MlnxExtPortInfo}
+}
+
+proc ::ibis::fabric::isFabric {word} {
+    expr {[string match ::* $word] && [info object isa object $word]
+        && [info object isa typeof $word ::ibis::Fabric]}
+}
+
+proc ::ibis::fabric::handle {fabric} {
+    set [info object namespace $fabric]::handle
+}
+
+proc ::ibis::fabric::create {handle} {
+    variable count
+    ::ibis::Fabric create ::ibis::fabric[incr count] $handle
+}
+
+proc ::ibis::fabric::label {port} {
+    return "\"[ibis::format::text [dict get $port name]]\"\[[dict get $port port]\]"
+}
+
+# What a lone word may be, in order.
+proc ::ibis::fabric::Guesses {word} {
+    set guesses {-id}
+    if {[regexp {^\d+(,\d+)+$|^0$} $word]} {
+        lappend guesses -dr
+    } elseif {[regexp {^(\d{1,5}|0[xX][[:xdigit:]]{1,4})$} $word]} {
+        lappend guesses -lid -guid
+    } elseif {[regexp {^0[xX][[:xdigit:]]{1,16}$} $word]} {
+        lappend guesses -guid
+    }
+    lappend guesses -name
+}
+
+proc ::ibis::fabric::Gap {gap} {
+    dict with gap {}
+    set subject "$attribute of [label $gap]"
+    if {$node eq ""} {
+        set subject "the first node"
+    } elseif {$attribute eq "NodeInfo"} {
+        set subject "the node behind [label $gap]"
+    } elseif {![string match *PortInfo $attribute]} {
+        set subject "$attribute of [expr {$name eq "" ? $node : [ibis::quote $name]}]"
+    }
+    set text [switch -- $cause {
+        timeout {string cat "no answer for $subject"}
+        refused {format "%s was refused with status 0x%04x" $subject [lindex "$status 0" 0]}
+        error {string cat "the request for $subject could not be sent"}
+        invalid {string cat "$subject gave an impossible NodeInfo"}
+        changed {string cat "the link at [label $gap] changed during the walk"}
+        ambiguous {string cat "$subject may or may not be a known switch with its GUID"}
+        hops {string cat "the walk was cut short at [label $gap]: a route has at most 63 hops"}
+        limit {string cat "the walk was cut short at $subject: it has reached its limit of nodes"}
+        interrupted {string cat "the walk was interrupted"}
+    }]
+    dict set gap message "route $route: $text"
+}
+
+oo::class create ::ibis::Fabric {
+    variable handle source
+
+    constructor {graph} {
+        set handle $graph
+        set source [dict get [my summary] source]
+        if {[dict size $::ibis::names::map]} {ibis::c::fabric_rename $handle $::ibis::names::map}
+    }
+
+    destructor {
+        ibis::c::fabric_free $handle
+    }
+
+    method summary {} {ibis::c::fabric_summary $handle}
+    method nodes {{type {}}} {ibis::c::fabric_nodes $handle $type}
+    method links {} {ibis::c::fabric_links $handle}
+    method gaps {} {lmap gap [ibis::c::fabric_gaps $handle] {ibis::fabric::Gap $gap}}
+    method duplicates {} {ibis::c::fabric_duplicates $handle}
+    method text {} {ibis::c::fabric_write $handle 0}
+    method json {} {ibis::c::fabric_write $handle 1}
+
+    method ports {args} {
+        if {![llength $args]} {return [ibis::c::fabric_ports $handle 0 0xffffffff]}
+        lassign [my Find [my Parse ports $args]] position
+        ibis::c::fabric_ports $handle $position $position
+    }
+
+    method node {args} {
+        ibis::c::fabric_node $handle [lindex [my Find [my Parse node $args]] 0]
+    }
+
+    method port {args} {
+        ibis::c::fabric_port $handle {*}[my Find [my Parse port $args {{-port N}}]]
+    }
+
+    method route {args} {
+        set port [my port {*}$args]
+        if {[dict get $port route] eq "none"} {
+            ibis::refuse "no route to [ibis::fabric::label $port] is known"
+        }
+        dict get $port route
+    }
+
+    method exists {args} {
+        expr {[llength [lindex [my Search [my Parse exists $args]] 1]] > 0}
+    }
+
+    method reroute {args} {
+        ibis::c::fabric_reroute $handle {*}[my Find [my Parse reroute $args {{-port N}}]]
+    }
+
+    method get {attribute args} {
+        set name [lsearch -inline -exact -nocase $::ibis::fabric::attributes $attribute]
+        if {$name eq ""} {
+            ibis::refuse "a fabric holds [ibis::choices $::ibis::fabric::attributes],\
+                not [ibis::quote $attribute]"
+        }
+        set given [my Parse "get ATTRIBUTE" $args {{-port N} {-fields NAMES} {-numeric} {-raw}}]
+        set place [my Find $given]
+        set bytes [ibis::c::fabric_raw $handle {*}$place $name]
+        if {$bytes eq ""} {
+            set port [ibis::fabric::label [ibis::c::fabric_port $handle {*}$place]]
+            ibis::refuse "this fabric has no $name of $port:\
+                [expr {$source eq "walk" ? "it was not read" : "text files hold no attributes"}]"
+        }
+        if {[dict get $given raw]} {return $bytes}
+        set options [lrepeat [dict get $given numeric] -numeric]
+        if {[dict exists $given fields]} {lappend options -fields [dict get $given fields]}
+        ibis attribute decode $name $bytes {*}$options
+    }
+
+    # A node without a system image GUID is a chassis of its own.
+    method chassis {} {
+        set chassis {}
+        foreach node [my nodes] {
+            set key [expr {[dict get $node systemguid] != 0 ? "systemguid" : "id"}]
+            dict lappend chassis [dict get $node $key] [dict get $node id]
+        }
+        return $chassis
+    }
+
+    method save {args} {
+        set given [ibis::parseWith FILE {{-format FORMAT {} json}} $args \
+            {$fabric save FILE ?-format json|text?}]
+        set format [string tolower [dict get $given format]]
+        if {$format ni {json text}} {
+            ibis::refuse "-format must be json or text, not [ibis::quote $format]"
+        }
+        ibis::files::save [dict get $given file] [my $format]\n
+    }
+
+    method Parse {method words {options {}}} {
+        ibis::parseWith ?WHERE? [concat $::ibis::fabric::whereOptions $options] $words \
+            "\$fabric $method WHERE"
+    }
+
+    # Returns what was looked for, in words, and the {position port} pairs that match.
+    method Search {given} {
+        set keys [dict keys [dict filter $given key where guid portguid lid dr name id]]
+        if {[llength $keys] != 1} {
+            ibis::refuse "name one node: by one word, or by\
+                [ibis::choices [dict keys $::ibis::fabric::addresses]]"
+        }
+        set value [dict get $given $keys]
+        if {$keys ne "where"} {
+            set what [lindex [dict get $::ibis::fabric::addresses -$keys] 0]
+            return [list "the $what [ibis::quote $value]" [my Lookup -$keys $value]]
+        }
+        foreach option [ibis::fabric::Guesses $value] {
+            set found [try {my Lookup $option $value} trap {IBIS ARGUMENT} {} continue]
+            if {[llength $found]} break
+        }
+        list "the name or address [ibis::quote $value]" $found
+    }
+
+    method Lookup {option value} {
+        set indexes [lindex [dict get $::ibis::fabric::addresses $option] 1]
+        # The --ports form has port GUIDs; its node GUIDs are guesses.
+        if {$source eq "ports"} {set indexes [lreverse $indexes]}
+        foreach index $indexes {
+            set found [ibis::c::fabric_find $handle $index $value]
+            if {[llength $found]} break
+        }
+        return $found
+    }
+
+    # The one {position port} that matches.
+    method Find {given} {
+        lassign [my Search $given] wanted found
+        if {![llength $found]} {ibis::refuse "no node in the fabric has $wanted"}
+        if {[llength $found] > 1} {
+            set candidates [lmap place $found {
+                if {$place eq "more"} {string cat "and more"} else {
+                    set port [ibis::c::fabric_port $handle {*}$place]
+                    string cat [dict get $port node] " " [ibis::fabric::label $port] \
+                        " at route " [dict get $port route]
+                }
+            }]
+            ibis::refuse "several nodes have $wanted:\n  [join $candidates "\n  "]"
+        }
+        lassign [lindex $found 0] position number
+        if {[dict exists $given port]} {
+            set number [ibis::integer -port [dict get $given port] 0 255]
+        }
+        list $position $number
+    }
+}

@@ -1,0 +1,7 @@
+#include "tests/fuzz/fabric_round_trip.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct ibis_error error;
+    return check_round_trip(ibis_fabric_read_text((const char *)data, size, &error));
+}
