@@ -15,6 +15,7 @@ static struct {
     Tcl_Interp *interp;
     EditLine *line;
     History *history;
+    FILE *screen;
     Tcl_DString prompt;
     bool reading;
     bool hidden;
@@ -98,7 +99,7 @@ static unsigned char apply_completion(EditLine *line, Tcl_Obj *change)
     Tcl_DStringFree(&text);
     if (Tcl_GetCharLength(parts[2]) == 0)
         return CC_REFRESH;
-    printf("\n%s\n", for_terminal(parts[2], &text));
+    fprintf(editor.screen, "\n%s\n", for_terminal(parts[2], &text));
     Tcl_DStringFree(&text);
     return CC_REDISPLAY;
 }
@@ -126,9 +127,11 @@ static int start(Tcl_Interp *interp)
     HistEvent event;
     if (editor.line != NULL)
         return TCL_OK;
+    /* So that `ibis | tee log` shows a prompt, and logs only results. */
+    editor.screen = isatty(STDOUT_FILENO) ? stdout : stderr;
     editor.history = history_init();
     if (editor.history != NULL)
-        editor.line = el_init("ibis", stdin, stdout, stderr);
+        editor.line = el_init("ibis", stdin, editor.screen, stderr);
     if (editor.line == NULL) {
         Tcl_SetObjResult(interp, Tcl_NewStringObj("cannot start the line editor", -1));
         return TCL_ERROR;
@@ -168,7 +171,7 @@ static int read_line(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const ob
     const char *text = el_gets(editor.line, &length);
     el_set(editor.line, EL_PREP_TERM, 0);
     editor.reading = false;
-    fflush(stdout);
+    fflush(editor.screen);
     Tcl_DStringFree(&editor.prompt);
     Tcl_SetObjResult(interp, from_terminal(text == NULL ? "" : text, -1));
     return TCL_OK;
@@ -180,8 +183,8 @@ static int hide_line(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const ob
     (void)data, (void)interp, (void)objc, (void)objv;
     if (editor.reading && !editor.hidden) {
         editor.hidden = true;
-        fputs("\r\033[K", stdout);
-        fflush(stdout);
+        fputs("\r\033[K", editor.screen);
+        fflush(editor.screen);
     }
     return TCL_OK;
 }

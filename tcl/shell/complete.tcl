@@ -186,7 +186,7 @@ proc ::ibis::shell::complete::Listing {candidates} {
     variable maxListed
     if {[llength $candidates] > $maxListed} {return "([llength $candidates] possibilities)"}
     set width [tcl::mathfunc::max {*}[lmap word $candidates {string length $word}]]
-    set across [expr {max(1, [ibis::shell::c::columns 1] / ($width + 2))}]
+    set across [expr {max(1, [ibis::shell::c::columns 0] / ($width + 2))}]
     set rows {}
     for {set i 0} {$i < [llength $candidates]} {incr i $across} {
         lappend rows [lrange $candidates $i [expr {$i + $across - 1}]]

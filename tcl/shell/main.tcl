@@ -42,7 +42,7 @@ proc ::ibis::shell::SetUp {words} {
 
     options::apply $given
     if {"-port_num" in $words && [file tail $::argv0] eq "ibis"} BindPortNumber
-    if {[c::columns 0] && [c::columns 1]} {
+    if {[c::columns 0] && ([c::columns 1] || [c::columns 2])} {
         ibis::library shell/prompt
         return [prompt::job]
     }
@@ -66,7 +66,9 @@ proc ::ibis::shell::BindPortNumber {} {
 }
 
 proc ::ibis::shell::ScriptJob {given path arguments} {
-    if {![file exists ./$path] && ![file exists $path]} {
+    if {[dict exists $given --sim] && [regexp {^fattree(:|$)|\.(topo|json)$} $path]} {
+        ibis::refuse "a fabric follows an equals sign: --sim=$path"
+    } elseif {![file exists ./$path] && ![file exists $path]} {
         set hint ""
         if {![regexp {[./]} $path]} {set hint "; the verbs are [join [ibis::verbNames] {, }]"}
         ibis::refuse "[ibis::quote $path] is neither a verb nor a file$hint"
@@ -88,7 +90,8 @@ proc ::ibis::shell::ScriptDone {outcome} {
     exit 1
 }
 
-# Commands from a pipe or a file, as tclsh takes them: an error is shown and the next one runs.
+# Commands from a pipe or a file, as tclsh takes them: an error is shown and the next one runs,
+# unless the output is lost.
 proc ::ibis::shell::InputJob {} {
     list script ::ibis::shell::ReadCommand ::ibis::shell::CommandRead
 }
@@ -114,8 +117,11 @@ proc ::ibis::shell::CommandRead {outcome} {
 
 proc ::ibis::shell::CommandDone {outcome} {
     if {[dict get $outcome -code]} {
-        if {[dict get $outcome -signal]} {abandon $outcome}
-        output::complain [dict get $outcome -result]
+        set message [dict get $outcome -result]
+        if {[dict get $outcome -signal] || [string match {error * "stdout": *} $message]} {
+            abandon $outcome
+        }
+        output::complain $message
     }
     InputJob
 }

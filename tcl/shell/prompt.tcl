@@ -24,6 +24,9 @@ proc ::ibis::shell::prompt::job {} {
         append banner ", on a simulated fabric of [dict get $info nodes] nodes"
     }
     output::print "$banner.\nTry `help`, or `ibis get NodeInfo -dr 0,1`. Tab completes."
+    if {[llength $::argv] && "-port_num" ni $::argv} {
+        ibis::warn "words after a single-dash option are only left in \$argv; see `ibis --help`"
+    }
     if {[info exists ::env(HOME)] && [file isfile [set startup $::env(HOME)/.ibisrc]]} {
         return [list file $startup [list ::ibis::shell::prompt::Ran 0]]
     }

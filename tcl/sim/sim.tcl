@@ -163,6 +163,8 @@ proc ::ibis::sim::StopSm {sim args} {
 
 proc ::ibis::sim::Sweep {sim args} {
     variable running
+    # OpenSM outlives ibsim, and would take its silence for a port that is down.
+    ibsim::console [Ibsim $sim] ""
     set opensm [dict get $running $sim opensm]
     if {$opensm ne ""} {opensm::sweep $opensm}
 }
