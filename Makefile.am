@@ -30,6 +30,7 @@ include tcl/attributes/local.mk
 include tcl/fabric/local.mk
 include tcl/legacy/local.mk
 include tcl/sim/local.mk
+include tcl/tools/dump/local.mk
 include tcl/tools/local.mk
 include tests/local.mk
 include bench/local.mk

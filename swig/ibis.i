@@ -7,6 +7,7 @@
 #include "swig/agent.h"
 #include "swig/attributes.h"
 #include "swig/calls.h"
+#include "swig/capture.h"
 #include "swig/codec.h"
 #include "swig/fabric.h"
 #include "swig/files.h"
@@ -17,12 +18,14 @@
 
 IBIS_HANDLE(struct ibis_port, ibis_port_kind)
 IBIS_HANDLE(struct ibis_fabric, ibis_fabric_kind)
+IBIS_HANDLE(struct ibis_capture_file, ibis_capture_kind)
 
 #define IBIS_PRINTF(index)
 %include "swig/binding.h"
 %include "swig/agent.h"
 %include "swig/attributes.h"
 %include "swig/calls.h"
+%include "swig/capture.h"
 %include "swig/codec.h"
 %include "swig/fabric.h"
 %include "swig/files.h"

@@ -7,6 +7,8 @@ libibis_la_SOURCES += \
 	swig/binding.h \
 	swig/calls.c \
 	swig/calls.h \
+	swig/capture.c \
+	swig/capture.h \
 	swig/codec.h \
 	swig/declare.c \
 	swig/declare.h \

@@ -1,0 +1,24 @@
+/* A MAD as the packets that carry it, each in an ERF record: the framing that Wireshark reads. */
+#ifndef IBIS_CAPTURE_FRAME_H
+#define IBIS_CAPTURE_FRAME_H
+
+#include "transport/transport.h"
+
+#include <time.h>
+
+enum { IBIS_MAX_FRAME_SIZE = 16 + 8 + 40 + 12 + 8 + IBIS_MAD_SIZE + 6 };
+
+struct ibis_passage {
+    const struct ibis_packet *packet;
+    const struct ibis_local_port *local;
+    bool outgoing;
+    struct timespec time;
+};
+
+/* More than 1 for a message that the kernel cuts into RMPP segments. */
+size_t ibis_frame_count(const struct ibis_passage *passage);
+/* Builds one of them, counted from 0, and returns its size. */
+size_t ibis_frame_build(const struct ibis_passage *passage, size_t index,
+                        uint8_t frame[IBIS_MAX_FRAME_SIZE]);
+
+#endif

@@ -1,0 +1,242 @@
+# The verb `dump`, and the trace of a port.
+
+ibis::library api/verbs
+ibis::library tools/dump/rows
+ibis::library tools/dump/source
+
+namespace eval ::ibis::dump {
+    # What the last dump read from a pipe, which --json cannot read a second time.
+    variable piped {}
+}
+
+proc ::ibis::dump::Verb {port args} {
+    variable piped
+    set given [Given $args]
+    if {[dict exists $given source]} {
+        uplevel #0 [list ::source -encoding utf-8 [dict get $given source]]
+    }
+    set loaded [Load $given]
+    set piped [expr {[IsPipe [dict get $given mad]] ? $loaded : ""}]
+    if {[dict get $given list]} {return [Listed $loaded $given]}
+    if {[dict exists $loaded others]} {return [Capture $loaded $given]}
+    join [lmap message [dict get $loaded messages] {
+        set message [examine [dict get $message mad] [dict get $given showkeys]]
+        if {[dict get $given brief]} {Title $message} else {Whole [Title $message] $message}
+    }] [expr {[dict get $given brief] ? "\n" : "\n\n"}]
+}
+
+proc ::ibis::dump::Given {words} {
+    set given [ibis::parse dump $words]
+    if {[dict get $given brief] && [dict get $given full]} {
+        ibis::refuse "-brief cannot go with -full"
+    }
+    set most [expr {1 << 62}]
+    dict set given first [ibis::integer -first [dict get $given first] 1 $most]
+    set last [dict get [dict merge [list last $most] $given] last]
+    dict set given last [ibis::integer -last $last [dict get $given first] $most]
+    if {[dict get $given mad] eq "-"} {dict set given mad /dev/stdin}
+    return $given
+}
+
+proc ::ibis::dump::Load {given} {
+    source::load [dict get $given mad] [dict get $given first] [dict get $given last]
+}
+
+proc ::ibis::dump::IsPipe {name} {
+    expr {![catch {file stat $name status}] && $status(type) ne "file"}
+}
+
+proc ::ibis::dump::Title {message} {
+    dict with message {}
+    set title "$class $method $attribute"
+    if {$modifier} {append title [format ", modifier 0x%x" $modifier]}
+    if {[info exists route]} {append title ", route $route"}
+    set type [rmppType $mad]
+    if {$type ni {{} DATA}} {append title ", RMPP $type"}
+    if {[info exists records]} {append title ", [Count [llength $records] record]"}
+    if {[info exists partial] && $partial} {append title ", its end is missing"}
+    if {$status} {append title [format ", status 0x%04x" $status]}
+    return $title
+}
+
+proc ::ibis::dump::Count {count noun} {
+    return "$count $noun[expr {$count == 1 ? "" : "s"}]"
+}
+
+proc ::ibis::dump::Whole {title message} {
+    set length [string length [dict get $message mad]]
+    set lines [list "$title, $length bytes" {*}[rows::lines $message]]
+    if {[dict exists $message fields] && [dict size [dict get $message fields]]} {
+        lappend lines "Fields of [dict get $message layout]"
+    }
+    join [list {*}$lines {*}[Decoded $message] [Status $message]] \n
+}
+
+proc ::ibis::dump::Status {message} {
+    format "Status 0x%04x: %s" [dict get $message status] [dict get $message cause]
+}
+
+# Indented lines of the fields, or of each record's.
+proc ::ibis::dump::Decoded {message} {
+    set layout [dict get $message layout]
+    if {[dict exists $message fields]} {return [Described $layout [dict get $message fields]]}
+    set lines {}
+    if {[dict exists $message records]} {
+        foreach record [dict get $message records] {
+            lappend lines "  Record [incr number]" {*}[Described $layout $record]
+        }
+    }
+    return $lines
+}
+
+proc ::ibis::dump::Described {layout fields} {
+    if {![dict size $fields]} return
+    lmap line [split [ibis::attribute::describe $layout $fields] \n] {string cat "    " $line}
+}
+
+proc ::ibis::dump::Capture {loaded given} {
+    set messages [dict get $loaded messages]
+    set lines {}
+    set latencies {}
+    set unanswered 0
+    foreach passage $messages {
+        set message [Passage $passage $given]
+        set title [Line $message [dict get [lindex $messages 0] time]]
+        if {[dict exists $message latency]} {lappend latencies [dict get $message latency]}
+        if {[dict exists $message reply] && [dict get $message reply] eq ""} {incr unanswered}
+        if {[dict get $given full] && ![dict exists $message orphan]} {
+            lappend lines [Whole $title $message] ""
+            continue
+        }
+        lappend lines $title
+        if {[dict get $given brief]} continue
+        if {[dict get $message status]} {
+            lappend lines "    [Status $message]"
+        } else {
+            lappend lines {*}[Decoded [Telling $message]]
+        }
+    }
+    set summary "[Count [llength $messages] MAD]: [Count [llength $latencies] request] answered,\
+        $unanswered unanswered"
+    if {[llength $latencies]} {
+        set sorted [lsort -integer $latencies]
+        append summary "; latency least [Duration [lindex $sorted 0]],\
+            median [Duration [lindex $sorted [expr {[llength $sorted] / 2}]]],\
+            most [Duration [lindex $sorted end]]"
+    }
+    if {[dict get $loaded others]} {
+        append summary "; [Count [dict get $loaded others] "other packet"]"
+    }
+    join [lappend lines $summary] \n
+}
+
+# Without the segments before it, nothing tells which bytes of a segment are keys.
+proc ::ibis::dump::Passage {passage given} {
+    set mad [dict get $passage mad]
+    if {![dict exists $passage orphan]} {
+        return [dict merge $passage [examine $mad [dict get $given showkeys]]]
+    }
+    set message [examine [string range $mad 0 39] [dict get $given showkeys]]
+    dict merge $passage [dict remove $message fields records]
+}
+
+# A request that only asks is mostly zeros, which say nothing.
+proc ::ibis::dump::Telling {message} {
+    if {[dict get $message method] ni {Get GetTable} || ![dict exists $message fields]} {
+        return $message
+    }
+    set layout [dict get $message layout]
+    set zeros [ibis attribute decode $layout \
+        [binary format a[dict get [ibis attribute info $layout] size] {}]]
+    dict set message fields [dict filter [dict get $message fields] script {name value} {
+        expr {![dict exists $zeros $name] || $value ne [dict get $zeros $name]}
+    }]
+}
+
+proc ::ibis::dump::Line {message start} {
+    dict with message {}
+    set line [format "#%d %.6f " $packet [expr {($time - $start) / 1e9}]]
+    if {$slid != 0xffff || $dlid != 0xffff} {append line "LID $slid > $dlid "}
+    append line [Title $message]
+    if {[info exists segments] && $segments > 1} {append line ", $segments segments"}
+    if {[info exists orphan]} {append line ", a segment whose start is missing"}
+    if {[info exists reply]} {
+        append line [expr {$reply eq "" ? ", no reply" : ", reply in #$reply"}]
+    }
+    if {[info exists request]} {append line ", answers #$request, latency [Duration $latency]"}
+    return $line
+}
+
+proc ::ibis::dump::Duration {nanoseconds} {
+    format "%.3f ms" [expr {$nanoseconds / 1e6}]
+}
+
+proc ::ibis::dump::Listed {loaded given} {
+    lmap passage [dict get $loaded messages] {
+        set message [Passage $passage $given]
+        set message [dict merge [dict remove $message layout offset hidden mad] \
+            [dict filter $message key mad]]
+        foreach key {time latency} {
+            if {![dict exists $message $key]} continue
+            dict set message $key [format %.6f [expr {[dict get $message $key] / 1e9}]]
+        }
+        set message
+    }
+}
+
+proc ::ibis::dump::Print {result args} {
+    if {[dict get [ibis::parse dump $args] list]} {return [Json $result {*}$args]}
+    return $result
+}
+
+proc ::ibis::dump::Json {result args} {
+    variable piped
+    set given [Given $args]
+    if {![dict get $given list]} {
+        set result [Listed [expr {$piped ne "" ? $piped : [Load $given]}] $given]
+    }
+    set shape {
+        packet number  time number  slid number  dlid number  sl number  segments number
+        partial boolean  orphan boolean  request number  reply number  latency number
+        modifier number  status number  mad bytes
+    }
+    set objects [lmap message $result {
+        set own $shape
+        if {[dict exists $message fields] || [dict exists $message records]} {
+            set fields [ibis::attribute::shape [dict get $message attribute]]
+            lappend own fields $fields records [list list $fields]
+        }
+        ibis::json::encode [list dict $own] $message
+    }]
+    ibis::json::encode {list json} $objects
+}
+
+# Writes a MAD that a port has sent or received. ADDRESS is the other end's.
+proc ::ibis::dump::trace {channel showKeys direction mad address} {
+    if {[string length $mad] < 24} return
+    set message [examine $mad $showKeys]
+    set title "[expr {$direction eq "out" ? "Sent" : "Received"}] [Title $message]"
+    if {[dict exists $address lid] && [dict get $address lid] ni {0 65535}} {
+        append title ", [expr {$direction eq "out" ? "to" : "from"}] LID [dict get $address lid]"
+    }
+    puts $channel [Whole $title $message]\n
+    flush $channel
+}
+
+ibis::verb dump ::ibis::dump::Verb {
+    summary "Show a MAD row by row, or the traffic in a capture"
+    arguments MAD
+    options {
+        {-showkeys {} "leave keys readable"}
+        {-brief {} "one line for each MAD"}
+        {-full {} "a capture's MADs row by row too"}
+        {-list {} "a dict for each MAD, in place of text"}
+        {-first N "start at this packet of a capture" 1}
+        {-last N "end at this packet"}
+        {-source SCRIPT "first run this Tcl file, which declares attributes"}
+    }
+    details "MAD is bytes, hexadecimal text, a file of either, or a pcap or pcapng file.\
+        - is standard input. No adapter is needed."
+    print ::ibis::dump::Print
+    json ::ibis::dump::Json
+}

@@ -1,0 +1,9 @@
+nobase_dist_package_DATA += \
+	tcl/tools/capture.tcl \
+	tcl/tools/dump.tcl \
+	tcl/tools/dump/hex.tcl \
+	tcl/tools/dump/message.tcl \
+	tcl/tools/dump/pcap.tcl \
+	tcl/tools/dump/rows.tcl \
+	tcl/tools/dump/source.tcl \
+	tcl/tools/dump/traffic.tcl

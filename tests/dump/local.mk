@@ -1,0 +1,3 @@
+SUITES += \
+	tests/dump/capture.test \
+	tests/dump/dump.test
