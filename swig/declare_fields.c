@@ -23,14 +23,15 @@ enum {
     SELECT,
     COMPONENT,
     COMPONENT_EACH,
+    COMPONENT_SPAN,
     OPTIONS,
 };
 
 static const struct ibis_option options[] = {
-    {"-type", true},      {"-enum", true},           {"-flags", true},    {"-count", true},
-    {"-stride", true},    {"-layout", true},         {"-include", false}, {"-when", true},
-    {"-overlay", false},  {"-nochange", false},      {"-hiddenby", true}, {"-select", true},
-    {"-component", true}, {"-componenteach", false}, {NULL, false},
+    {"-type", true},      {"-enum", true},           {"-flags", true},         {"-count", true},
+    {"-stride", true},    {"-layout", true},         {"-include", false},      {"-when", true},
+    {"-overlay", false},  {"-nochange", false},      {"-hiddenby", true},      {"-select", true},
+    {"-component", true}, {"-componenteach", false}, {"-componentspan", true}, {NULL, false},
 };
 
 struct row {
@@ -161,6 +162,7 @@ static ibis_code declare_row(const struct ibis_declaration *declaration, struct 
 {
     Tcl_Obj *const *given = row->given;
     struct ibis_field field = {.component = *component,
+                               .component_span = 1,
                                .component_each = given[COMPONENT_EACH] != NULL,
                                .overlay = given[OVERLAY] != NULL,
                                .no_change = given[NO_CHANGE] != NULL};
@@ -171,9 +173,11 @@ static ibis_code declare_row(const struct ibis_declaration *declaration, struct 
     IBIS_TRY(ibis_declare_number(declaration, given[STRIDE], "-stride", MAX_BITS, &field.stride));
     IBIS_TRY(ibis_declare_number(declaration, given[COMPONENT], "-component", MAX_BITS,
                                  &field.component));
+    IBIS_TRY(ibis_declare_number(declaration, given[COMPONENT_SPAN], "-componentspan",
+                                 IBIS_NO_COMPONENT, &field.component_span));
     *component = field.component + (row->included != NULL  ? row->included->component_count
                                     : field.component_each ? ibis_field_entries(&field)
-                                                           : 1);
+                                                           : field.component_span);
     struct ibis_layout *layout = declaration->layout;
     layout->component_count = MAX(layout->component_count, *component);
     if (row->included != NULL)

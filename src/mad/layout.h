@@ -59,8 +59,8 @@ struct ibis_field {
     size_t condition_count;
     struct ibis_sibling hidden_by, selector;
     uint32_t selector_bit;
-    uint32_t component;
-    bool flags; /* the constants are bits */
+    uint32_t component, component_span; /* its first bit in an SA mask, and how many it has */
+    bool flags;                         /* the constants are bits */
     bool component_each, overlay, no_change;
 };
 

@@ -21,7 +21,7 @@ void ibis_patch_mention(struct ibis_patch *patch, const struct ibis_field *field
                         uint32_t first, uint32_t count)
 {
     const uint32_t from = field->component + (field->component_each ? first : 0);
-    const uint32_t to = from + (field->component_each ? count : 1);
+    const uint32_t to = from + (field->component_each ? count : field->component_span);
     for (uint32_t bit = from; base == 0 && bit < to && bit < IBIS_NO_COMPONENT; bit++)
         patch->components |= UINT64_C(1) << bit;
     if (field->selector.name != NULL) {

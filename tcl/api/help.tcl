@@ -54,7 +54,7 @@ proc ::ibis::help::Verb {name} {
 proc ::ibis::help::ClassNames {info} {
     lmap class [dict get $info classes] {
         set name [dict get [ibis attribute class $class] name]
-        expr {[string is digit $name] ? [format 0x%02x $name] : $name}
+        if {[string is digit $name]} {format 0x%02x $name} else {set name}
     }
 }
 

@@ -52,9 +52,8 @@ proc ::ibis::builtin::notice {details} {
     return $rows
 }
 
-ibis attribute define Notice -class {SMP SA} -id 0x0002 \
-    -methods {Get Set Trap TrapRepress Report} \
-    -summary "An event: a trap to the subnet manager, or its report to a subscriber" \
+ibis attribute define Notice -class SMP -id 0x0002 -methods {Get Set Trap TrapRepress} \
+    -summary "An event, as a trap brings it to the subnet manager" \
     -fields [ibis::builtin::notice {
     {64 65 66 67} {
         {GIDADDR 48 128 -type gid}
@@ -114,6 +113,12 @@ ibis attribute define Notice -class {SMP SA} -id 0x0002 \
         {PORTNO    400   8}
     }
 }]
+
+ibis attribute define SANotice -class SA -id 0x0002 -methods Report \
+    -summary "An event, as the SA reports it to a subscriber" -fields {
+    {Notice      0 512 -include}
+    {IssuerGID 512 128 -type gid}
+}
 
 ibis attribute define InformInfo -class SA -id 0x0003 -methods Set \
     -summary "Starts or ends a subscription to notices; all ones matches any" \

@@ -100,8 +100,8 @@ ibis attribute define P_KeyTableRecord -class SA -id 0x0033 -methods {Get GetTab
 
 ibis attribute define PathRecord -class SA -id 0x0035 -methods {Get GetTable} -size 64 \
     -summary "How one port reaches another" -fields [ibis::builtin::rows {
-    {ServiceID                0  64 -type guid}
-    {DGID                    64 128 -type gid -component 2}
+    {ServiceID                0  64 -type guid -componentspan 2}
+    {DGID                    64 128 -type gid}
     {SGID                   192 128 -type gid}
     {DLID                   320  16}
     {SLID                   336  16}
