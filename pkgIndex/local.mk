@@ -20,3 +20,6 @@ install-data-local:
 
 uninstall-local:
 	rm -f '$(DESTDIR)$(packagedir)/pkgIndex.tcl'
+
+uninstall-hook:
+	test ! -d '$(DESTDIR)$(packagedir)' || find '$(DESTDIR)$(packagedir)' -type d -empty -delete

@@ -1,6 +1,7 @@
 #include "shell/editor.h"
 
 #include "shell/interrupt.h"
+#include "shell/terminal.h"
 
 #include <errno.h>
 #include <histedit.h>
@@ -39,6 +40,24 @@ static void on_readable(void *flag, int mask)
 {
     (void)mask;
     *(bool *)flag = true;
+}
+
+/* The line is drawn again when the present event is over. */
+static void hide(void)
+{
+    if (editor.reading && !editor.hidden) {
+        editor.hidden = true;
+        fputs("\r\033[K", editor.screen);
+        fflush(editor.screen);
+    }
+}
+
+static void retake_terminal(void)
+{
+    el_resize(editor.line);
+    el_set(editor.line, EL_PREP_TERM, 0);
+    el_set(editor.line, EL_PREP_TERM, 1);
+    hide();
 }
 
 static bool await_input(void)
@@ -140,7 +159,6 @@ static int start(Tcl_Interp *interp)
     history(editor.history, &event, H_SETUNIQUE, 1);
     el_set(editor.line, EL_HIST, history, editor.history);
     el_set(editor.line, EL_EDITOR, "emacs");
-    el_set(editor.line, EL_SIGNAL, 1);
     el_set(editor.line, EL_PROMPT, prompt);
     el_set(editor.line, EL_GETCFN, read_character);
     el_set(editor.line, EL_ADDFN, "ibis-complete", "Complete the word", complete);
@@ -166,10 +184,13 @@ static int read_line(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const ob
         return TCL_ERROR;
     for_terminal(objv[1], &editor.prompt);
     editor.reading = true;
+    terminal_guard(retake_terminal);
+    el_resize(editor.line);
     /* Raw before the prompt shows, or a key pressed at once would be taken as cooked input. */
     el_set(editor.line, EL_PREP_TERM, 1);
     const char *text = el_gets(editor.line, &length);
     el_set(editor.line, EL_PREP_TERM, 0);
+    terminal_release();
     editor.reading = false;
     fflush(editor.screen);
     Tcl_DStringFree(&editor.prompt);
@@ -177,15 +198,11 @@ static int read_line(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const ob
     return TCL_OK;
 }
 
-/* hideLine: makes way for an event's output. The line is drawn again when the event is over. */
+/* hideLine: makes way for an event's output. */
 static int hide_line(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 {
     (void)data, (void)interp, (void)objc, (void)objv;
-    if (editor.reading && !editor.hidden) {
-        editor.hidden = true;
-        fputs("\r\033[K", editor.screen);
-        fflush(editor.screen);
-    }
+    hide();
     return TCL_OK;
 }
 

@@ -2,7 +2,8 @@ bin_PROGRAMS += ibis
 ibis_SOURCES = \
 	src/shell/editor.c src/shell/editor.h \
 	src/shell/interrupt.c src/shell/interrupt.h \
-	src/shell/main.c
+	src/shell/main.c \
+	src/shell/terminal.c src/shell/terminal.h
 # Relative, so that an installation can be staged and moved.
 package_from_bindir = $(shell realpath -ms --relative-to='$(bindir)' '$(packagedir)')
 ibis_CPPFLAGS = $(AM_CPPFLAGS) $(TCL_CPPFLAGS) -DPACKAGE_FROM_BINDIR='"$(package_from_bindir)"'
@@ -16,6 +17,7 @@ nobase_dist_package_DATA += \
 	tcl/shell/options.tcl \
 	tcl/shell/output.tcl \
 	tcl/shell/prompt.tcl \
+	tcl/shell/show.tcl \
 	tcl/shell/verb.tcl
 
 # bash-completion loads the file that has the command's name.

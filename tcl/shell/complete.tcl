@@ -9,6 +9,10 @@ proc ::ibis::shell::complete::isPort {command} {
     expr {[lindex [Target $command] 0] in {::ibis::Dispatch ::ibis::port::Dispatch}}
 }
 
+proc ::ibis::shell::complete::isSimulator {command} {
+    string equal [lindex [Target $command] 0] ::ibis::sim::Act
+}
+
 proc ::ibis::shell::complete::Target {command} {
     foreach name [list $command ::[string trimleft $command :]] {
         if {![catch {interp alias {} $name} target] && [llength $target]} {return $target}
@@ -81,6 +85,7 @@ proc ::ibis::shell::complete::commandLine {words} {
         if {![llength $rest] && $partial eq "-"} {return $options}
         # Inside a quoted list of fields, only the last one is being typed.
         regexp {^["']?(.*\s)?(\S*)$} $partial - before partial
+        if {$before ne ""} {lappend rest {} {*}[regexp -all -inline {\S+} $before]}
         return [lmap word [AfterPort $rest $partial] {string cat $before $word}]
     }
     Starting $partial [expr {[llength $rest] ? {--json --help} : $options}]

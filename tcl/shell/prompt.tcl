@@ -1,14 +1,13 @@
 # The prompt: read a command, run it, show its result.
 
-ibis::library shell/complete
 ibis::library shell/history
-ibis::library shell/verb
+ibis::library shell/show
 
 namespace eval ::ibis::shell::prompt {
     namespace path ::ibis::shell
     # The lines of a command that is not complete yet.
     variable pending ""
-    # The verb and words that gave the last result, if a verb gave it.
+    # The words of the command that gave the last result, if they are known.
     variable lastCall {}
 }
 
@@ -96,9 +95,8 @@ proc ::ibis::shell::prompt::Watched {script} {
 
 proc ::ibis::shell::prompt::Call {args} {
     variable lastCall
-    set isVerb [expr {[complete::isPort [lindex $args 0]] && [llength $args] > 1}]
     set result [uplevel 1 $args]
-    if {$isVerb} {set lastCall [list [lindex $args 1] [lrange $args 2 end]]}
+    set lastCall $args
     return $result
 }
 
@@ -117,6 +115,5 @@ proc ::ibis::shell::prompt::Ran {show outcome} {
 }
 
 proc ::ibis::shell::prompt::Show {call result} {
-    set formatter [expr {[llength $call] ? "verb::text" : "output::harmless"}]
-    output::print [$formatter {*}$call $result]
+    output::print [show::text $call $result]
 }

@@ -1,0 +1,42 @@
+# How the prompt shows the result of a command.
+
+ibis::library shell/complete
+ibis::library shell/verb
+
+namespace eval ::ibis::shell::show {
+    namespace path ::ibis::shell
+
+    # Method of a fabric -> the columns of the dicts that it lists.
+    variable columns {
+        nodes {guid type lid ports name route}
+        ports {name port lid state physical width speed peer peerport}
+    }
+}
+
+# RESULT for people. CALL is the command's words, if they are known.
+proc ::ibis::shell::show::text {call result} {
+    set words [lassign $call command action]
+    if {$action eq ""} {
+        output::harmless $result
+    } elseif {[complete::isPort $command]} {
+        verb::text $action $words $result
+    } elseif {[complete::isSimulator $command]} {
+        verb::text sim [list $action {*}$words] $result
+    } elseif {[string match ::ibis::fabric* $command]} {
+        Fabric $action $result
+    } else {
+        output::harmless $result
+    }
+}
+
+proc ::ibis::shell::show::Fabric {method result} {
+    variable columns
+    if {$method in {summary node port}} {
+        ibis::format::table {} [lmap {key value} $result {list $key $value}]
+    } elseif {[dict exists $columns $method]} {
+        set keys [dict get $columns $method]
+        ibis::format::table $keys [lmap row $result {lmap key $keys {dict get $row $key}}]
+    } else {
+        output::harmless $result
+    }
+}
