@@ -8,6 +8,7 @@ namespace eval ::ibis::shell::options {
         --node          NAME     {}        "With --sim: attach at this node"
         --ca            NAME:N   -ca       "Use this local adapter, and port"
         --guid          GUID     -guid     "Use the local port that has this GUID"
+        --transport     NAME     -transport "umad; or ibsim, for the simulator that IBSIM_SOCKNAME names"
         --read-only     {}       -readonly "Let nothing but Gets and queries leave the port"
         --json          {}       {}        "Print a verb's result as JSON; may also follow the verb"
         --node-name-map FILE     {}        "Name nodes as this infiniband-diags map does"

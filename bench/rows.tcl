@@ -1,0 +1,166 @@
+# The measurements, by name.
+
+namespace eval ::bench {
+    variable rows {}
+    variable oldIbis /usr/bin/ibis
+}
+
+proc ::bench::row {name body} {
+    variable rows
+    dict set rows $name "variable build; variable source; variable ibis; variable oldIbis\n$body"
+}
+
+proc ::bench::portSum {output} {
+    lindex $output 1
+}
+
+# ibnetdiscover's node and port lines, in one order.
+proc ::bench::topologyLines {output} {
+    lsort [regexp -all -inline -line {^(?:Switch|Ca|Rt|\[).*$} $output]
+}
+
+proc ::bench::overflow {result target} {
+    set percent [expr {100.0 * [dict get $result overflowed] / [dict get $result sent]}]
+    line "overflowed" [format %.3f%% $percent] [verdict $percent $target]
+}
+
+bench::row gets {
+    heading "One Get at a time from a Tcl loop, one field read"
+    fabric fattree:12 -once
+    set old [list COUNT=12000 LIDS=600]
+    set results [race [list \
+        "old ibis" [list {*}[through old] {*}$old $oldIbis < $source/old-gets.tcl] \
+        floor [list {*}[through] $build/bench/floor 12000 600 1] \
+        ibis [list {*}[through] $ibis $source/gets.tcl loop 12000 600] \
+        "ibis, the old script" [list {*}[through] {*}$old $ibis < $source/old-gets.tcl] \
+        "ibis, direct transport" [list {*}[direct] $source/gets.tcl loop 12000 600]]]
+    rates $results
+    set ours [dict get $results ibis rate]
+    ratio "ibis against old ibis" $ours [dict get $results "old ibis" rate] {>= 1.3}
+    ratio "ibis against floor" $ours [dict get $results floor rate] {>= 0.8}
+    agree $results [dict keys [dict remove $results floor]] portSum
+}
+
+bench::row batch {
+    heading "A batch of 50,000 Gets over 600 LIDs, decoded"
+    fabric fattree:12 -once
+    set results [race [list \
+        "old ibis" [list {*}[through old] COUNT=50000 LIDS=600 $oldIbis < $source/old-gets.tcl] \
+        floor [list {*}[through] $build/bench/floor 50000 600 32] \
+        ibis [list {*}[through] $ibis $source/gets.tcl batch 50000 600] \
+        "ibis, direct transport" [list {*}[direct] $source/gets.tcl batch 50000 600]]]
+    rates $results
+    set ours [dict get $results ibis rate]
+    ratio "ibis against old ibis" $ours [dict get $results "old ibis" rate] {>= 10}
+    ratio "ibis against floor" $ours [dict get $results floor rate] {>= 0.7}
+    agree $results [dict keys [dict remove $results floor]] portSum
+}
+
+bench::row mute {
+    heading "Discover 612 nodes, wire, with 10% of the adapters mute"
+    fabric fattree:12 -once
+    set wire [list {*}[through wire] WIRE_MUTE=10]
+    set peer "ibnetdiscover -t 200 -o 4"
+    set results [race [list $peer [concat $wire $peer] ibis [list {*}$wire $ibis discover]]]
+    times $results
+    faster $results $peer {>= 5}
+    agree $results [dict keys $results] topologyLines
+}
+
+bench::row adapt {
+    fabric fattree:12 -once
+    foreach {transit queue service} {16 4 200  8 2 200  4 4 200  2 2 200  32 1 200  32 2 1000  8 1 1000} {
+        heading "Discover 612 nodes, wire: $transit in transit, $queue queued, $service us each"
+        set wire [list {*}[through wire] WIRE_TRANSIT=$transit WIRE_QUEUE=$queue WIRE_SERVICE_US=$service]
+        # Each of the peer's losses costs it a second, so there it runs only once.
+        set results [race [list ibis [list {*}$wire $ibis discover]]]
+        set bare [once [concat [through] ibnetdiscover]]
+        dict set results bare outputs [list [dict get $bare output]]
+        set timed [dict remove $results bare]
+        if {$transit >= 8 && $queue >= 2} {
+            dict set timed ibnetdiscover [once [concat $wire ibnetdiscover]]
+        }
+        times $timed
+        if {[dict exists $timed ibnetdiscover]} {faster $timed ibnetdiscover {>= 2}}
+        overflow [dict get $results ibis] {<= 2}
+        agree $results {ibis bare} topologyLines
+    }
+}
+
+bench::row discover {
+    heading "Discover [llength [[fabric $::topology -nosm] nodes]] nodes, wire"
+    set best "ibnetdiscover -t 200 -o 16"
+    set results [race [list \
+        ibnetdiscover [concat [through wire] ibnetdiscover] \
+        $best [concat [through wire] $best] \
+        ibis [list {*}[through wire] $ibis discover]]]
+    times $results
+    faster $results $best {>= 7}
+    overflow [dict get $results ibis] {<= 0.1}
+    agree $results [dict keys $results] topologyLines
+}
+
+bench::row bare {
+    heading "Discover [llength [[fabric $::topology -nosm] nodes]] nodes, bare ibsim"
+    set peer "ibnetdiscover -o 16"
+    set results [race [list \
+        $peer [concat [through] $peer] \
+        ibis [list {*}[through] $ibis discover] \
+        "ibis, direct transport" [list {*}[direct] discover]]]
+    times $results
+    faster $results $peer {>= 1.2}
+    ratio "memory against it" [dict get $results ibis memory] [dict get $results $peer memory] {<= 2}
+    agree $results [dict keys $results] topologyLines
+}
+
+bench::row start {
+    heading "Start and exit"
+    set results [race [list "old ibis" [list $oldIbis] ibis [list $ibis]] 40]
+    times $results
+    faster $results "old ibis" {>= 1}
+}
+
+bench::row idle {
+    heading "Waiting 2 s for a dead node, wire"
+    fabric fattree:12 -once
+    set results [race [list \
+        dead [list {*}[through wire] $ibis get NodeInfo -lid 999 -timeout 500] \
+        live [list {*}[through wire] $ibis get NodeInfo -lid 1]]]
+    dict for {name result} $results {
+        line "processor time, $name node" [format "%.1f ms" [expr {1000 * [dict get $result cpu]}]] \
+            [format "of %.3f s" [dict get $result seconds]]
+    }
+}
+
+bench::row batch-scale {
+    heading "Batches of 100,000 and 1,000,000 Gets"
+    fabric fattree:12 -once
+    foreach form {batch stream} {
+        set results [race [concat {*}[lmap count {100000 1000000} {
+            list "$form of $count" [list {*}[through] $ibis $source/gets.tcl $form $count 600]
+        }]]]
+        times $results
+        lassign [dict values $results] small large
+        ratio "time per MAD" [dict get $small rate] [dict get $large rate] {<= 1.3}
+        if {$form eq "batch"} {
+            ratio "memory per request" [dict get $large memory] [expr {10 * [dict get $small memory]}] {<= 1.3}
+        } else {
+            ratio "memory" [dict get $large memory] [dict get $small memory] {<= 1.1}
+        }
+    }
+}
+
+bench::row discover-scale {
+    heading "Discover 1,344 and 13,284 nodes, bare ibsim"
+    set costs [lmap radix {16 36} {
+        set nodes [llength [[fabric fattree:$radix -nosm] nodes]]
+        set mads [dict get [once [list {*}[through wire] $ibis discover]] sent]
+        set results [race [list "$nodes nodes" [list {*}[through] $ibis discover]]]
+        times $results
+        set result [lindex $results 1]
+        list [expr {[dict get $result seconds] / $mads}] [expr {double([dict get $result memory]) / $nodes}]
+    }]
+    foreach label {"time per MAD" "memory per node"} small [lindex $costs 0] large [lindex $costs 1] {
+        ratio $label $large $small {<= 1.3}
+    }
+}
