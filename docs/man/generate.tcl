@@ -19,22 +19,39 @@ proc summaries {} {
     }] \n
 }
 
+# The rows that the verb does not share with an earlier one, and a line for those that it does.
+proc ownOptions {verb rows} {
+    foreach {earlier theirs} $::described {
+        set shared [lmap row $rows {if {$row in $theirs} {lindex $row 0} continue}]
+        if {[llength $shared] < 8} continue
+        set own [lmap row $rows {if {$row in $theirs} continue {set row}}]
+        return [list {*}$own [list "As for $earlier:" {} [join $shared]]]
+    }
+    lappend ::described $verb $rows
+    return $rows
+}
+
 proc verb {verb declared} {
     set lines [list ".SS \"[roff [ibis::usage $verb]]\"" [roff [dict get $declared summary]]]
-    foreach row [dict get $declared options] {
+    foreach row [ownOptions $verb [dict get $declared options]] {
         lassign $row option value help default
         if {$default ne ""} {append help " (default $default)"}
         lappend lines [item [string trim "$option $value"] $help]
     }
     set details [string trim [dict get $declared details] \n]
-    if {[string trim $details] ne ""} {lappend lines .PP .nf [roff $details] .fi}
+    if {[string trim $details] ne ""} {
+        lappend lines .PP [string map {\n\n \n.PP\n \n \n.br\n} [roff $details]]
+    }
     join $lines \n
 }
 
 proc reference {} {
-    join [lmap {verb declared} [ibis::shell::options::verbs] {verb $verb $declared}] \n
+    set verbs [ibis::shell::options::verbs]
+    # The verbs whose options others share come first.
+    join [lmap {verb declared} [dict merge {open {} get {}} $verbs] {verb $verb $declared}] \n
 }
 
+set described {}
 set file [open [lindex $argv 0]]
 fconfigure $file -encoding utf-8
 fconfigure stdout -encoding utf-8
