@@ -18,3 +18,4 @@ include tests/sim/local.mk
 include tests/fabric/local.mk
 include tests/attributes/local.mk
 include tests/dump/local.mk
+include tests/fuzz/local.mk

@@ -53,7 +53,11 @@ struct ibis_node *ibis_reader_add_node(struct ibis_reader *reader, const struct 
 bool ibis_reader_describe(struct ibis_reader *reader, struct ibis_node *node,
                           struct ibis_scanner name, uint32_t line)
 {
-    if (name.end - name.at > IBIS_MAX_NAME)
+    /* A writer may spell such a byte \xNN, and what it writes must load again. */
+    size_t written = 0;
+    for (const char *next = name.at; next < name.end; next++)
+        written += (uint8_t)*next < 0x80 ? 1 : 4;
+    if (written > IBIS_MAX_NAME)
         return ibis_fail_at(reader->error, line, "a name has at most %d bytes", IBIS_MAX_NAME);
     return ibis_node_describe(node, name.at, (size_t)(name.end - name.at), reader->error);
 }

@@ -1,0 +1,39 @@
+SUITES += tests/fuzz/replay.test
+EXTRA_DIST += tests/fuzz/cases tests/fuzz/fabric_round_trip.h tests/fuzz/run tests/fuzz/script.c \
+	tests/fuzz/layout.tcl tests/fuzz/mad.tcl tests/fuzz/pcap.tcl
+
+check_LTLIBRARIES += tests/fuzz/libreplay.la
+tests_fuzz_libreplay_la_SOURCES = tests/fuzz/replay.c tests/fuzz/target.h
+replay_libraries = tests/fuzz/libreplay.la libcore.la
+check_PROGRAMS += tests/fuzz/fabric_json tests/fuzz/fabric_text tests/fuzz/route
+tests_fuzz_fabric_json_LDADD = $(replay_libraries)
+tests_fuzz_fabric_text_LDADD = $(replay_libraries)
+tests_fuzz_route_LDADD = $(replay_libraries)
+
+# libFuzzer needs clang, so its objects are built apart from the rest, under fuzzers/.
+FUZZ_TARGETS = route fabric_text fabric_json layout mad pcap
+FUZZ_SECONDS = 600
+FUZZ_CC = clang -std=c11 -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+fuzzed = $(patsubst %.c,fuzzers/%.o,$(filter %.c,$(1)))
+fuzzed_core = $(call fuzzed,$(libcore_la_SOURCES))
+fuzzers = $(addprefix fuzzers/,fabric_json fabric_text route script)
+
+fuzzers/%.o: %.c $(filter %.h,$(libcore_la_SOURCES) $(libibis_la_SOURCES))
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(FUZZ_CC) -fsanitize=fuzzer-no-link -fPIC -I. $(AM_CPPFLAGS) \
+		$(TCL_CPPFLAGS) $(if $(filter swig/%,$*),-DUSE_TCL_STUBS) -c -o $@ $<
+
+$(filter-out %/script,$(fuzzers)): $(fuzzed_core)
+$(fuzzers): fuzzers/%: fuzzers/tests/fuzz/%.o
+	$(AM_V_GEN)$(FUZZ_CC) -fsanitize=fuzzer -o $@ $^ $(libcore_la_LIBADD) $(TCL_LIB_SPEC)
+
+fuzzers/libibis.so: $(call fuzzed,$(libibis_la_SOURCES) swig/ibis_wrap.c) $(fuzzed_core)
+	$(AM_V_GEN)$(FUZZ_CC) -shared -Wl,-Bsymbolic -o $@ $^ $(libcore_la_LIBADD) $(TCL_STUB_LIB_SPEC) \
+		&& $(call index,libibis.so,$(abs_srcdir)/tcl) >fuzzers/pkgIndex.tcl
+
+.PHONY: fuzz clean-fuzzers
+fuzz: $(fuzzers) fuzzers/libibis.so
+	$(srcdir)/tests/fuzz/run fuzzers $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+clean-local: clean-fuzzers
+clean-fuzzers:
+	rm -rf fuzzers
