@@ -10,6 +10,15 @@ tests/run: tests/run.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) tests && sed -e 's|[@]TCLSH@|$(TCLSH)|' \
 		-e 's|[@]SOURCE@|$(abs_srcdir)|' -e 's|[@]BUILD@|$(abs_builddir)|g' $< >$@ && chmod +x $@
 
+EXTRA_DIST += tests/leaks.supp tests/sanitize
+.PHONY: check-sanitized clean-sanitized
+check-sanitized:
+	$(srcdir)/tests/sanitize sanitized
+
+clean-local: clean-sanitized
+clean-sanitized:
+	rm -rf sanitized
+
 include tests/core/local.mk
 include tests/legacy/local.mk
 include tests/install/local.mk
@@ -19,3 +28,4 @@ include tests/fabric/local.mk
 include tests/attributes/local.mk
 include tests/dump/local.mk
 include tests/fuzz/local.mk
+include tests/faults/local.mk

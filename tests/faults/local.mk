@@ -1,0 +1,6 @@
+SUITES += \
+	tests/faults/engine.test
+
+check_PROGRAMS += tests/faults/engine
+tests_faults_engine_SOURCES = tests/faults/engine.c tests/faults/wire.c tests/faults/wire.h
+tests_faults_engine_LDADD = libcore.la
