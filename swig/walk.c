@@ -8,7 +8,7 @@ struct scripted_walk {
     struct ibis_walk *walk;
     struct ibis_port *port;
     int64_t until_us;
-    bool done;
+    bool turned, done;
 };
 
 static void free_walk(char *object)
@@ -78,7 +78,9 @@ static bool slice_is_over(void *context)
     if (ibis_port_engine(scripted->port) == NULL)
         return true;
     scripted->done = ibis_walk_advance(scripted->walk);
-    return scripted->done || ibis_monotonic_us(NULL) >= scripted->until_us;
+    const bool late = scripted->turned && ibis_monotonic_us(NULL) >= scripted->until_us;
+    scripted->turned = true;
+    return scripted->done || late;
 }
 
 ibis_code ibis_cmd_walk_run(Tcl_Interp *interp, Tcl_Obj *handle, uint32_t milliseconds)
@@ -87,6 +89,7 @@ ibis_code ibis_cmd_walk_run(Tcl_Interp *interp, Tcl_Obj *handle, uint32_t millis
     if (scripted == NULL)
         return TCL_ERROR;
     scripted->until_us = ibis_monotonic_us(NULL) + (int64_t)milliseconds * 1000;
+    scripted->turned = false;
     Tcl_Preserve(scripted);
     ibis_code code = TCL_OK;
     if (ibis_port_engine(scripted->port) != NULL)

@@ -57,10 +57,20 @@ static void take_port_info(struct ibis_walk *walk, const struct job *job, const 
         walk_contradicted(walk, port);
 }
 
-void walk_answered(struct ibis_walk *walk, struct job *job, const uint8_t *data)
+/* The return path lists the port by which the request entered each node. */
+static bool went_there_and_back(const struct ibis_node_port *port, const uint8_t *reply)
+{
+    const uint8_t hops = reply[IBIS_AT_HOP_COUNT];
+    return hops >= 2 && hops <= IBIS_MAX_HOPS &&
+           reply[IBIS_AT_RETURN_PATH + hops - 1] == port->peer->number &&
+           ibis_smp_byte(reply + IBIS_AT_SMP_DATA, PORT_ENTRY_PORT) == port->number;
+}
+
+void walk_answered(struct ibis_walk *walk, struct job *job, const uint8_t *reply)
 {
     struct ibis_node_port *port = job->port;
-    if (job->round_trip && ibis_smp_byte(data, PORT_ENTRY_PORT) != port->number) {
+    const uint8_t *data = reply + IBIS_AT_SMP_DATA;
+    if (job->round_trip && !went_there_and_back(port, reply)) {
         walk_queue(walk, job, true);
         return;
     }
@@ -72,7 +82,7 @@ void walk_answered(struct ibis_walk *walk, struct job *job, const uint8_t *data)
         walk_place_start(walk, job, data);
         return;
     case JOB_PROBE:
-        walk_place(walk, job, data);
+        (job->witness != NULL ? walk_place_witnessed : walk_place)(walk, job, data);
         return;
     case JOB_SECOND_PORT:
         walk_place_second_port(walk, job, ibis_port_info_is_up(data));

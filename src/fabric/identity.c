@@ -5,6 +5,9 @@
  * Nothing is then believed about a suspect switch but what its own probes find. A sighting of it
  * from outside is parked until all known switches with that GUID have been probed: if none of
  * them leads back to where it was seen from, it is a further one. GUID 0 is always a suspect.
+ *
+ * A switch that sees its own GUID has a loopback, or a namesake that is cabled just like it. One
+ * more hop tells them apart: only from the switch itself does a port lead to its known neighbour.
  */
 #include "fabric/walker.h"
 
@@ -52,9 +55,13 @@ static bool is_sound(const uint8_t *info, bool local)
 }
 
 /* The port of a known node that this NodeInfo could have come from, or NULL. */
-static struct ibis_node_port *free_entry(struct ibis_node *node, const uint8_t *info)
+static struct ibis_node_port *free_entry(const struct ibis_walk *walk,
+                                         const struct ibis_node_port *from, struct ibis_node *node,
+                                         const uint8_t *info)
 {
-    if (node->type != ibis_smp_byte(info, NODE_TYPE) ||
+    if (walk_crossing(walk, from)->mirror ==
+            (node == from->node ? MIRROR_NAMESAKE : MIRROR_ITSELF) ||
+        node->type != ibis_smp_byte(info, NODE_TYPE) ||
         node->port_count != ibis_smp_byte(info, NODE_PORT_COUNT) ||
         node->system_guid != ibis_smp_field(info, NODE_SYSTEM_GUID) ||
         node->device != ibis_smp_field(info, NODE_DEVICE))
@@ -64,11 +71,12 @@ static struct ibis_node_port *free_entry(struct ibis_node *node, const uint8_t *
                                                                                        : NULL;
 }
 
-static struct ibis_node_port *any_free_entry(const struct ibis_walk *walk, const uint8_t *info)
+static struct ibis_node_port *any_free_entry(const struct ibis_walk *walk,
+                                             const struct ibis_node_port *from, const uint8_t *info)
 {
     const struct ibis_index_item *item = namesakes(walk, info);
     for (int i = 0; item != NULL && i < MOST_NAMESAKES; item = item->older, i++) {
-        struct ibis_node_port *port = free_entry(item->object, info);
+        struct ibis_node_port *port = free_entry(walk, from, item->object, info);
         if (port != NULL)
             return port;
     }
@@ -193,6 +201,13 @@ static void ask_second_port(struct ibis_walk *walk, struct ibis_node_port *from,
         keep_sighting(walk, job, from, info);
 }
 
+static bool is_untested_mirror(const struct ibis_walk *walk, const struct ibis_node_port *from,
+                               const uint8_t *info)
+{
+    return from->node->guid == ibis_smp_field(info, NODE_GUID) && from->node->type == IBIS_SWITCH &&
+           walk_crossing(walk, from)->mirror == MIRROR_UNTESTED;
+}
+
 /* Returns false if it cannot be decided yet. */
 static bool place(struct ibis_walk *walk, struct ibis_node_port *from, const uint8_t *info)
 {
@@ -207,13 +222,13 @@ static bool place(struct ibis_walk *walk, struct ibis_node_port *from, const uin
     }
     const uint64_t guid = ibis_smp_field(info, NODE_GUID);
     const bool is_switch = ibis_smp_byte(info, NODE_TYPE) == IBIS_SWITCH;
-    struct ibis_node_port *entry = is_switch || guid != 0 ? any_free_entry(walk, info) : NULL;
+    struct ibis_node_port *entry = is_switch || guid != 0 ? any_free_entry(walk, from, info) : NULL;
     if (entry == NULL) {
         if (namesakes(walk, info) == NULL || is_suspect(walk, guid))
             add_node(walk, from, info);
         else
             conflict(walk, guid, from);
-    } else if (is_switch && is_suspect(walk, guid)) {
+    } else if (is_switch && (is_suspect(walk, guid) || is_untested_mirror(walk, from, info))) {
         return false;
     } else if (is_switch || entry == from) {
         claim(walk, from, entry);
@@ -229,6 +244,17 @@ void walk_place(struct ibis_walk *walk, struct job *job, const uint8_t *info)
         TAILQ_INSERT_TAIL(&walk->parked, job, link);
     else
         walk_drop(walk, job);
+}
+
+void walk_place_witnessed(struct ibis_walk *walk, struct job *job, const uint8_t *info)
+{
+    const struct sighting sighting = *job->sighting;
+    walk_crossing(walk, job->port)->mirror =
+        info != NULL && shows(info, job->witness->peer) ? MIRROR_ITSELF : MIRROR_NAMESAKE;
+    free(job->sighting);
+    job->sighting = NULL;
+    job->witness = NULL;
+    walk_place(walk, job, sighting.info);
 }
 
 void walk_place_second_port(struct ibis_walk *walk, struct job *job, bool belongs)
@@ -254,7 +280,8 @@ static bool place_among_namesakes(struct ibis_walk *walk, const struct sighting 
     bool unclear = false;
     const struct ibis_index_item *item = namesakes(walk, sighting->info);
     for (; item != NULL; item = item->older) {
-        struct ibis_node_port *entry = free_entry(item->object, sighting->info);
+        struct ibis_node_port *entry =
+            free_entry(walk, sighting->from, item->object, sighting->info);
         if (entry == NULL)
             continue;
         const struct job *probe = walk_crossing(walk, entry)->probe;
@@ -272,8 +299,42 @@ static bool place_among_namesakes(struct ibis_walk *walk, const struct sighting 
     return false;
 }
 
+static const struct ibis_node_port *find_witness(const struct ibis_walk *walk,
+                                                 const struct ibis_node *node)
+{
+    const struct ibis_node_port *best = NULL;
+    for (unsigned number = 1; number <= node->port_count && number <= IBIS_MAX_PORT; number++) {
+        const struct ibis_node_port *port = &node->ports[number];
+        if (port->peer != NULL && port->peer->node->guid != node->guid &&
+            walk_crossing(walk, port)->certain &&
+            (best == NULL || port->peer->node->route.hops < best->peer->node->route.hops))
+            best = port;
+    }
+    return node->route.hops + 2 <= IBIS_MAX_HOPS ? best : NULL;
+}
+
+/* Returns whether there is any to wait for. */
+static bool test_mirrors(struct ibis_walk *walk)
+{
+    bool testing = false;
+    for (struct job *job = TAILQ_FIRST(&walk->parked), *next; job != NULL; job = next) {
+        next = TAILQ_NEXT(job, link);
+        if (job->port->peer == NULL && is_untested_mirror(walk, job->port, job->sighting->info))
+            job->witness = find_witness(walk, job->port->node);
+        if (job->witness == NULL)
+            continue;
+        job->tries = job->rounds = 0;
+        TAILQ_REMOVE(&walk->parked, job, link);
+        walk_queue(walk, job, false);
+        testing = true;
+    }
+    return testing;
+}
+
 void walk_place_parked(struct ibis_walk *walk)
 {
+    if (test_mirrors(walk))
+        return;
     /* A further switch has to be probed before the next sighting can be judged. */
     bool added = false;
     struct job *job;

@@ -70,6 +70,10 @@ static bool ask_again(struct ibis_walk *walk)
             /* What lies behind a port can be found without its PortInfo. */
             if (job->kind == JOB_PORT_INFO)
                 walk_probe(walk, job->port);
+            if (job->witness != NULL && !went_down(job->port)) {
+                TAILQ_REMOVE(&walk->setbacks, job, link);
+                walk_place_witnessed(walk, job, NULL);
+            }
             continue;
         }
         if (job->port != NULL) {

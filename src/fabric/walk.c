@@ -155,7 +155,7 @@ static void conclude(struct ibis_walk *walk, struct job *job, const struct ibis_
         count_answer(&walk->loss, job->tries + result->tries);
         if (job->port != NULL)
             count_answer(&walk_visit(walk, job->port->node)->loss, job->tries + result->tries);
-        walk_answered(walk, job, result->reply + IBIS_AT_SMP_DATA);
+        walk_answered(walk, job, result->reply);
         return;
     }
     job->cause = result->outcome == IBIS_TIMEOUT   ? IBIS_GAP_TIMEOUT
@@ -214,6 +214,8 @@ static void launch(struct ibis_walk *walk, struct job *job)
         ibis_route_extend(&address.route, port->number);
         ibis_route_extend(&address.route, port->peer->number);
     }
+    if (job->witness != NULL)
+        ibis_route_extend(&address.route, job->witness->number);
     const struct ibis_header header = {
         .mgmt_class = IBIS_CLASS_DIRECTED,
         .method = IBIS_METHOD_GET,
@@ -225,6 +227,8 @@ static void launch(struct ibis_walk *walk, struct job *job)
     ibis_request_init(request, &header, &address);
     if (visit != NULL)
         request->destination = port->node->guid;
+    else if (job->witness != NULL)
+        request->destination = job->witness->peer->node->guid;
     else if (port != NULL && port->peer != NULL)
         request->destination = port->peer->node->guid;
     request->timeout_ms = walk->options.timeout_ms;

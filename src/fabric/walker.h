@@ -28,7 +28,8 @@ struct job {
     struct ibis_node_port *port;
     struct flight *flight; /* while the engine has it */
     struct sighting *sighting;
-    uint32_t tries; /* that went unanswered */
+    const struct ibis_node_port *witness; /* the probe goes one hop further, by this port */
+    uint32_t tries;                       /* that went unanswered */
     uint16_t status;
     uint8_t kind, cause, rounds;
     bool round_trip; /* sent out through the port's link and back */
@@ -43,9 +44,13 @@ struct sighting {
     uint8_t info[IBIS_NODE_INFO_SIZE];
 };
 
+/* Who is behind a switch's port that shows the switch's own GUID. */
+enum mirror { MIRROR_UNTESTED, MIRROR_ITSELF, MIRROR_NAMESAKE };
+
 /* The walk's knowledge of one port's link. */
 struct crossing {
     struct job *probe;
+    uint8_t mirror;
     bool probed;
     bool certain;   /* no duplicate GUID can have faked the link */
     bool held;      /* too far away to probe, so far */
@@ -118,7 +123,7 @@ void walk_add_gap(struct ibis_walk *walk, enum job_kind kind, struct ibis_node_p
                   enum ibis_cause cause, uint16_t status);
 
 /* answers.c. The first two take the job over. */
-void walk_answered(struct ibis_walk *walk, struct job *job, const uint8_t *data);
+void walk_answered(struct ibis_walk *walk, struct job *job, const uint8_t *reply);
 void walk_unanswered(struct ibis_walk *walk, struct job *job);
 void walk_survey(struct ibis_walk *walk, struct ibis_node_port *entry, bool is_new);
 void walk_probe(struct ibis_walk *walk, struct ibis_node_port *port);
@@ -127,6 +132,8 @@ void walk_probe(struct ibis_walk *walk, struct ibis_node_port *port);
 void walk_place_start(struct ibis_walk *walk, struct job *job, const uint8_t *info);
 void walk_place(struct ibis_walk *walk, struct job *job, const uint8_t *info);
 void walk_place_second_port(struct ibis_walk *walk, struct job *job, bool belongs);
+/* `info` is NULL if nothing answered. */
+void walk_place_witnessed(struct ibis_walk *walk, struct job *job, const uint8_t *info);
 void walk_place_parked(struct ibis_walk *walk);
 /* What the port itself shows is not the link that it was given. */
 void walk_contradicted(struct ibis_walk *walk, struct ibis_node_port *port);

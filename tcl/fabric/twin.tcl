@@ -159,7 +159,8 @@ proc ::ibis::fabric::twin::Cable {port peer rate nodes} {
     set own ""
     if {[dict get $port type] ne "Switch"} {
         set own "[Lids $port] "
-        if {[dict get $port guid] != [dict get $nodes [dict get $port node] guid] + $number} {
+        # By its id, since a node with a new GUID has been warned of.
+        if {[dict get $port guid] != [lindex [split [dict get $port node] #] 0] + $number} {
             Note portguid
         }
     }

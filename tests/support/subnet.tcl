@@ -8,7 +8,7 @@ namespace eval subnet {
     variable cables {}
     # {name port attribute} -> byte offsets and the values to put there.
     variable patches {}
-    # Called with the node, attribute, modifier and route. Returns nothing, "lost", or a status.
+    # Called with the node, attribute, modifier and route. Returns nothing, "lost", "late" or a status.
     variable fault {}
     # {node attribute modifier route key} of every request; node is empty if it did not arrive.
     variable log {}
@@ -61,25 +61,27 @@ proc subnet::open {name {number 1} args} {
         -peer [list subnet::Answer [list $name $number]]
 }
 
-# The node and port at which ROUTE ends, or nothing.
+# The node and port at which ROUTE ends and the ports by which it entered each node; or nothing.
 proc subnet::Follow {place route} {
     variable nodes
     variable cables
     set hops 0
+    set entries {}
     foreach exit $route {
         set name [lindex $place 0]
         if {[incr hops] > 1 && [dict get $nodes $name type] ne "Switch"} return
         if {![dict exists $cables [list $name $exit]]} return
         set place [dict get $cables [list $name $exit]]
+        lappend entries [lindex $place 1]
     }
-    return $place
+    list {*}$place $entries
 }
 
 proc subnet::Answer {start port mad address} {
     variable fault
     binary scan $mad @3cu@7cu@16Su@20IuWu method hops attribute modifier key
     binary scan $mad @129cu$hops route
-    lassign [Follow $start $route] name entry
+    lassign [Follow $start $route] name entry entries
     lappend ::subnet::log [list $name $attribute $modifier $route $key]
     set status [if {$name eq ""} {list lost} elseif {$fault ne ""} {
         {*}$fault $name $attribute $modifier $route
@@ -88,10 +90,12 @@ proc subnet::Answer {start port mad address} {
         $port inject $mad -undelivered
         return
     }
+    set delay 0
+    if {$status eq "late"} {lassign 50 delay status}
     set data [Attribute $name $entry $attribute $modifier]
     if {$data eq "" || $method != 1} {set status 0x0c}
-    $port inject [binary format a256@3cS@64a64@256 $mad 0x81 [expr {0x8000 | [lindex "$status 0" 0]}] \
-        $data]
+    $port inject [binary format a256@3cS@64a64@193c*@256 $mad 0x81 \
+        [expr {0x8000 | [lindex "$status 0" 0]}] $data $entries] -delay $delay
 }
 
 proc subnet::Attribute {name entry attribute modifier} {
