@@ -24,6 +24,12 @@ proc ::ibis::handle {port} {
     dict get $port::handles $port
 }
 
+# Whether the default port is open already.
+proc ::ibis::port::hasDefault {} {
+    variable handles
+    dict exists $handles ::ibis
+}
+
 proc ::ibis::port::CurrentDefaults {} {
     variable defaults
     if {$defaults eq ""} {set defaults [ibis::options::initial]}

@@ -27,7 +27,7 @@ proc ::ibis::legacy::AccessVpd {attribute method what lid device count offset {d
     set payload [ibis attribute encode $attribute [list BMSequence $sequence BMSourceDevice 0xfe \
         BMParmCount [expr {$count + 5}] DeviceSelector $device NumBytes $count Offset $offset \
         Data [binary encode hex [binary format a183 $data]]]]
-    set results [SendToLids $lid [Words $attribute $method] [list $payload]]
+    set results [SendToLids $lid [list {*}[Words $attribute $method] -data $payload]]
     AllDone $results "-E- Failed to $what"
 
     set reply [dict get [lindex $results 0] value]

@@ -27,28 +27,37 @@ namespace eval ::ibis::legacy {
     }
 }
 
-proc ::ibis::legacy::AskPorts {attribute method lids ports} {
-    SendToLids $lids [Words $attribute $method] [lmap port $ports {
-        ibis attribute encode $attribute [list PortSelect $port CounterSelect 0xffff]
-    }]
+# Attribute -> the `format` of a record, which takes the words of the attribute's dict.
+apply {{} {
+    variable counters
+    variable records
+    dict for {attribute row} $counters {
+        lassign $row pair end names
+        set fields [dict keys [LayoutFields $attribute]]
+        set pairs [lmap {name field} $names {
+            format $pair $name %[expr {2 * [lsearch -exact $fields $field] + 2}]\$s
+        }]
+        set records($attribute) "{[join $pairs]$end} "
+    }
+} ::ibis::legacy}
+
+proc ::ibis::legacy::AskPorts {verb attribute lids ports} {
+    SendToLids $lids [list $verb $attribute {CounterSelect 0xffff}] -port $ports
 }
 
 proc ::ibis::legacy::ReadCounters {attribute lids ports} {
-    variable counters
-    lassign [dict get $counters $attribute] pattern end names
-    set text ""
-    foreach result [AskPorts $attribute Get $lids $ports] {
-        if {[dict get $result status] ne "ok"} {
+    variable records
+    # As a list, a result needs no hash table: status ok value FIELDS.
+    foreach result [AskPorts get $attribute $lids $ports] {
+        if {[lindex $result 1] eq "ok"} {
+            append text [format $records($attribute) {*}[lindex $result 3]]
+        } else {
             append text "{TARGET_ERROR : [Complaint $result {Fail to obtain port counters}]} "
-            continue
         }
-        set fields [Decode $attribute [dict get $result value]]
-        set pairs [lmap {name field} $names {format $pattern $name [dict get $fields $field]}]
-        append text "{[join $pairs]$end} "
     }
     return $text
 }
 
 proc ::ibis::legacy::ClearCounters {what lids ports} {
-    AllDone [AskPorts PortCounters Set $lids $ports] "ERROR : Fail to clear $what counters"
+    AllDone [AskPorts set PortCounters $lids $ports] "ERROR : Fail to clear $what counters"
 }

@@ -2,9 +2,8 @@
 # the tables; the code behind them loads when one is first called.
 
 namespace eval ::ibis::legacy {
-    # Class or function -> its row of the table.
+    # Class -> its row of the table.
     variable classes {}
-    variable functions {}
     # Global object -> {CLASS HANDLE}.
     variable globals {}
     variable names {}
@@ -23,6 +22,18 @@ proc ::ibis::legacy::NewPointer {class} {
     format _%012llx_%s_p [incr address 0x100] $class
 }
 
+# The old names are aliases that never change, so scripts may rename them. Each leads to a TARGET,
+# which is defined at its first call: by legacy/commands, or by the command in ARGS.
+proc ::ibis::legacy::Defer {target args} {
+    interp alias {} ::ibis::legacy::$target {} ::ibis::legacy::Define $target $args
+}
+
+proc ::ibis::legacy::Define {target maker args} {
+    ibis::library legacy/commands
+    {*}$maker
+    tailcall ::ibis::legacy::$target {*}$args
+}
+
 # Declares a class, and makes its constructor, flat accessors, flat methods and global object.
 proc ::ibis::legacy::Class {class args} {
     variable classes
@@ -32,6 +43,7 @@ proc ::ibis::legacy::Class {class args} {
         -layout {} -when {} -object {} -prefix {} -methods {} -modifier {} -dump named -mask 1
     } [lrange $args 0 end-1] [list -fields [lindex $args end]]]
     dict set classes $class $row
+    Defer Object_$class MakeObject $class
 
     lappend names [interp alias {} $class {} ::ibis::legacy::Construct $class]
     foreach {field where} [dict get $row -fields] {
@@ -46,7 +58,7 @@ proc ::ibis::legacy::Class {class args} {
     if {$object eq ""} return
     set handle [expr {$number eq "" ? [NewPointer $class] : "[dict get $row -prefix]:$number"}]
     dict set globals $object [list $class $handle]
-    lappend names [interp alias {} $object {} ::ibis::legacy::Object $class $handle]
+    lappend names [interp alias {} $object {} ::ibis::legacy::Object_$class $handle]
 }
 
 proc ::ibis::legacy::FieldsOf {class} {
@@ -56,11 +68,10 @@ proc ::ibis::legacy::FieldsOf {class} {
 
 # Declares the commands that belong to no class.
 proc ::ibis::legacy::Functions {library rows} {
-    variable functions
     variable names
     foreach {name parameters command} $rows {
-        dict set functions $name [list $library $parameters $command]
-        lappend names [interp alias {} $name {} ::ibis::legacy::Function $name]
+        Defer Function_$name MakeFunction $name $library $parameters $command
+        lappend names [interp alias {} $name {} ::ibis::legacy::Function_$name]
     }
 }
 
@@ -88,18 +99,9 @@ proc ::ibis::legacy::Masks {record components {first 1} {last 0}} {
     }
 }
 
-# The aliases never change, so scripts may rename them. Loading replaces these targets instead.
-namespace eval ::ibis::legacy {
-    proc Load {target args} {
-        ibis::library legacy/commands
-        tailcall $target {*}$args
-    }
-    apply {{} {
-        foreach target {Object Construct Get Set Call Function} {
-            interp alias {} ::ibis::legacy::$target {} ::ibis::legacy::Load ::ibis::legacy::$target
-        }
-    }}
-}
+apply {{} {
+    foreach target {Construct Get Set Call} {Defer $target}
+} ::ibis::legacy}
 
 ibis::library legacy/classes
 ibis::library legacy/functions

@@ -7,6 +7,7 @@ nobase_dist_package_DATA += \
 	tcl/legacy/functions.tcl \
 	tcl/legacy/legacy.tcl \
 	tcl/legacy/mads.tcl \
+	tcl/legacy/objects.tcl \
 	tcl/legacy/portnum.tcl \
 	tcl/legacy/requests.tcl \
 	tcl/legacy/sa.tcl \

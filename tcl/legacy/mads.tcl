@@ -4,60 +4,53 @@ namespace eval ::ibis::legacy {
     variable silence 6
 }
 
-# The attribute modifier for a method's arguments, or empty if they name no block.
-proc ::ibis::legacy::Modifier {class values} {
-    if {$class eq "smMftBlock"} {
-        lassign $values lid port
-        if {$lid % 32 || $port % 16} return
-        set values [list [expr {($lid - 0xc000) / 32}] [expr {$port / 16}]]
-    }
-    set modifier 0
-    foreach shift [dict values [dict get [Compiled $class] -modifier]] value $values {
-        incr modifier [expr {$value << $shift}]
-    }
-    return $modifier
-}
-
-# Sends the object, and overwrites it with any answer. ROUTING is -dr or -lid.
-proc ::ibis::legacy::Exchange {method routing class handle address args} {
-    variable silence
-    variable store
-    set modifier [Modifier $class $args]
-    if {$modifier eq ""} {return 1}
+# What Exchange needs to know of a class's method. ROUTING is -dr or -lid.
+proc ::ibis::legacy::Plan {method routing class} {
     set row [Compiled $class]
+    set size [dict get $row size]
     if {[string match cc* $class]} {
-        set words {-class CC}
-        if {$method ne "Get"} {lappend words -data $store($handle)}
+        lassign [list CC none [expr {$method eq "Get" ? 0 : $size}]] kind key sent
     } else {
         # A notice's GID lies beyond the 64 bytes of an SMP.
-        set words [list -class SMP -data [string range $store($handle) 0 63] {*}[Key m_key]]
+        lassign [list SMP m_key [expr {min($size, 64)}]] kind key sent
     }
-    lappend words -method $method -attribute [dict get $row id] -modifier $modifier \
-        $routing $address {*}[Patience 1]
-    set result [Attempt $words]
-    switch -- [dict get $result status] {
-        ok {
-            set reply [dict get $result value]
-            set code 0
-        }
-        refused {
-            set reply [dict get $result reply]
-            # ibdiagpath expects the direction bit.
-            set code [expr {[dict get $result code] | ($routing eq "-dr" ? 0x8000 : 0)}]
-        }
-        default {return $silence}
+    list $routing [dict get [ibis attribute class $kind] number] $method [dict get $row id] $key \
+        [expr {$sent - 1}] [dict get $row start] a$size
+}
+
+# Sends the object, and overwrites it with any answer. An empty MODIFIER names no block.
+proc ::ibis::legacy::Exchange {plan handle address modifier} {
+    variable oneTry
+    variable store
+    lassign $plan routing class method id key last start size
+    if {$modifier eq ""} {
+        if {$routing eq "-dr"} {CheckRoute $address}
+        return 1
     }
-    set store($handle) [binary format a[dict get $row size] \
-        [string range $reply [dict get $row start] end]]
+    set code 0
+    try {
+        set reply [ibis::c::call [ibis::handle ::ibis] [list send -class $class -method $method \
+            -attribute $id -modifier $modifier $routing $address \
+            -data [string range $store($handle) 0 $last] {*}$oneTry($key)]]
+    } on error {cause options} {
+        if {$routing eq "-dr"} {CheckRoute $address}
+        set result [Failure $cause $options]
+        if {[dict get $result status] ne "refused"} {return $::ibis::legacy::silence}
+        set reply [dict get $result reply]
+        # ibdiagpath expects the direction bit.
+        set code [expr {[dict get $result code] | ($routing eq "-dr" ? 0x8000 : 0)}]
+    }
+    set store($handle) [binary format $size [string range $reply $start end]]
     return $code
 }
 
 # A trap need not be answered, so silence counts as delivery if the node itself answers.
-proc ::ibis::legacy::Trap {routing class handle address} {
+proc ::ibis::legacy::Trap {plan handle address modifier} {
     variable silence
-    set code [Exchange Trap $routing $class $handle $address]
-    if {$code != $silence} {return $code}
-    set probe [Attempt [list {*}[Words NodeInfo Get] $routing $address {*}[Key m_key] \
-        {*}[Patience 1]]]
-    expr {[dict get $probe status] eq "ok" ? 0 : $silence}
+    set code [Exchange $plan $handle $address $modifier]
+    expr {$code == $silence && [Answers NodeInfo [lindex $plan 0] $address] ? 0 : $code}
+}
+
+proc ::ibis::legacy::MulticastModifier {lid port} {
+    if {$lid % 32 == 0 && $port % 16 == 0} {expr {$port / 16 << 28 | ($lid - 0xc000) / 32}}
 }

@@ -1,35 +1,67 @@
 # Sends the old commands' MADs through the default port.
 
-# The option that carries the key of ibis_opts. While that is 0, the port's own key applies.
-proc ::ibis::legacy::Key {name} {
-    set key [Option $name]
-    if {$key != 0} {list -key $key}
+ibis::library api/requests
+
+namespace eval ::ibis::legacy {
+    # The name of a key -> the options of a request: for that key, and for that and one try.
+    variable keys
+    variable oneTry
 }
 
-# The words of `send` for an attribute of ours.
-proc ::ibis::legacy::Words {attribute method} {
-    set info [ibis attribute info $attribute]
-    list -class [lindex [dict get $info classes] 0] -method $method \
-        -attribute [dict get $info id] -offset [dict get $info offset]
-}
-
-# Returns the result dict of one `send`. What happens on the fabric is data; what stops the port
-# from sending at all is an error.
-proc ::ibis::legacy::Attempt {words} {
-    try {
-        return [list status ok value [ibis send {*}$words]]
-    } trap {IBIS ARGUMENT} cause {
-        # The old commands try any address, and count one that leads nowhere as silent.
-        set result [list status timeout cause $cause errorcode {IBIS TIMEOUT}]
-    } on error {cause options} {
-        if {![dict exists $options -result]} {return -options $options $cause}
-        set result [dict get $options -result]
+# While a key is 0, the port's own applies. The old program waited one timeout for each MAD of a
+# call, in which time the kernel could try up to 4 times. So a single MAD has one try, and
+# ibdiagnet can count the losses.
+proc ::ibis::legacy::UpdateRequests {} {
+    variable keys
+    variable oneTry
+    variable timeout
+    set oneTry(none) [list -timeout [expr {max(1, min($timeout, 3600000))}] -retries 0]
+    foreach name {m_key sm_key v_key} {
+        set keys($name) [if {[Option $name] != 0} {list -key [Option $name]}]
+        set oneTry($name) [list {*}$oneTry(none) {*}$keys($name)]
     }
-    Judge $result
+}
+
+# The start of a `send` request for an attribute of ours.
+proc ::ibis::legacy::Words {attribute method} {
+    variable headers
+    if {![info exists headers($attribute)]} {
+        set info [ibis attribute info $attribute]
+        set headers($attribute) [list send -class [lindex [dict get $info classes] 0] \
+            -attribute [dict get $info id] -offset [dict get $info offset]]
+    }
+    list {*}$headers($attribute) -method $method
+}
+
+# Returns the result dict of one request. Here and in Exchange, going round the `ibis` command is
+# what keeps a loop of Gets as fast as it was.
+proc ::ibis::legacy::Attempt {request} {
+    try {
+        list status ok value [ibis::c::call [ibis::handle ::ibis] $request]
+    } on error {cause options} {
+        Failure $cause $options
+    }
+}
+
+# The result dict for the error of a request. What happens on the fabric is data; what stops the
+# port from sending at all is raised again.
+proc ::ibis::legacy::Failure {cause options} {
+    if {[dict get $options -errorcode] eq {IBIS ARGUMENT}} {
+        # The old commands try any address, and count one that leads nowhere as silent.
+        return [Judge [list status timeout cause $cause errorcode {IBIS TIMEOUT}]]
+    }
+    if {![dict exists $options -result]} {return -options $options $cause}
+    Judge [dict get $options -result]
+}
+
+# Whether a Get of an SMP's ATTRIBUTE succeeds at the address in ARGS.
+proc ::ibis::legacy::Answers {attribute args} {
+    variable oneTry
+    set result [Attempt [list get $attribute {*}$args {*}$oneTry(m_key)]]
+    expr {[dict get $result status] eq "ok"}
 }
 
 proc ::ibis::legacy::Judge {result} {
-    if {[dict get $result status] eq "ok"} {return $result}
     if {[dict get $result status] ni {timeout refused} && ![dict exists $result reply]} {
         throw [dict get $result errorcode] [dict get $result cause]
     }
@@ -37,36 +69,28 @@ proc ::ibis::legacy::Judge {result} {
     return $result
 }
 
-# The old program waited one timeout for each MAD of a call, in which time the kernel could try
-# up to 4 times. So one MAD has one try, and ibdiagnet can count the losses.
-proc ::ibis::legacy::Patience {count} {
-    variable timeout
-    list -timeout [expr {max(1, min($timeout, 3600000))}] -retries [expr {min($count - 1, 3)}]
-}
-
-# Sends one batch, of WORDS with each of LIDS and, if given, its own entry of PAYLOADS.
-# Returns a result dict for each.
-proc ::ibis::legacy::SendToLids {lids words {payloads {}}} {
-    lappend words {*}[Patience [llength $lids]]
-    set requests {}
-    foreach lid $lids payload $payloads {
-        if {![IsUnicast $lid]} continue
-        lappend requests [list send {*}$words -lid $lid \
-            {*}[if {[llength $payloads]} {list -data $payload}]]
+# Sends REQUEST to each of LIDS, in one batch. If OPTION is given, each has its own entry of VALUES
+# for that. Returns a result dict for each.
+proc ::ibis::legacy::SendToLids {lids request {option {}} {values {}}} {
+    variable oneTry
+    if {[llength $lids] == 1} {
+        lappend request {*}$oneTry(none) -lid [lindex $lids 0] {*}$option {*}$values
+        return [list [Attempt $request]]
     }
-    set results [ibis batch $requests]
+    lappend request {*}[dict replace $oneTry(none) -retries [expr {min([llength $lids] - 1, 3)}]]
+    set results [ibis batch [lmap lid $lids value $values {
+        if {$lid == 0 || $lid >= 0xc000} continue
+        list {*}$request -lid $lid {*}$option {*}$value
+    }]]
     set next -1
     lmap lid $lids {
-        Judge [if {[IsUnicast $lid]} {
-            lindex $results [incr next]
+        if {$lid == 0 || $lid >= 0xc000} {
+            Failure "no port has LID $lid" {-errorcode {IBIS ARGUMENT}}
         } else {
-            list status timeout cause "no port has LID $lid" errorcode {IBIS TIMEOUT}
-        }]
+            set result [lindex $results [incr next]]
+            if {[lindex $result 1] eq "ok"} {set result} else {Judge $result}
+        }
     }
-}
-
-proc ::ibis::legacy::IsUnicast {lid} {
-    expr {$lid > 0 && $lid < 0xc000}
 }
 
 # The old text for a failed target. SILENT says that it gave no answer.

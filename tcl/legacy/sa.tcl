@@ -4,17 +4,19 @@ namespace eval ::ibis::legacy {
     # How the latest request ended, as an -errorcode; empty for a whole answer, even of no records.
     variable saStatus {}
     variable noRecords 0x0300
+    variable saData [dict get [ibis attribute class SA] offset]
 }
 
 proc ::ibis::legacy::AskSa {method class handle {mask 0}} {
+    variable keys
     variable noRecords
     variable saStatus {}
     variable store
     set row [Compiled $class]
     # ClassPortInfo is asked for, not searched.
     set data [expr {$class eq "sacClassPortInfo" ? "" : $store($handle)}]
-    set result [Attempt [list -class SA -method $method -attribute [dict get $row id] \
-        -components $mask -data $data {*}[Key sm_key]]]
+    set result [Attempt [list send -class SA -method $method -attribute [dict get $row id] \
+        -components $mask -data $data {*}$keys(sm_key)]]
     set status [dict get $result status]
     if {$status eq "ok"} {return [Records $class $method [dict get $result value]]}
     if {$status eq "refused" && [dict get $result code] == $noRecords} return
@@ -27,13 +29,12 @@ proc ::ibis::legacy::AskSa {method class handle {mask 0}} {
 }
 
 proc ::ibis::legacy::ManagerAnswers {} {
-    set result [Attempt [list {*}[Words SMInfo Get] -lid [dict get [ibis info] smlid] \
-        {*}[Key m_key] {*}[Patience 1]]]
-    expr {[dict get $result status] eq "ok"}
+    Answers SMInfo -lid [dict get [ibis info] smlid]
 }
 
 proc ::ibis::legacy::Records {class method reply} {
-    set first [dict get [ibis attribute class SA] offset]
+    variable saData
+    set first $saData
     set stride [dict get [Compiled $class] size]
     set count 1
     if {$method eq "GetTable"} {
@@ -52,7 +53,7 @@ proc ::ibis::legacy::Records {class method reply} {
 # Reads or sets the bit where OpenSM's structure has it, which is the lowest of its byte.
 proc ::ibis::legacy::ProxyJoin {class handle {value {}}} {
     set at [expr {[dict get [LayoutFields MCMemberRecord] ProxyJoin offset] / 8}]
-    binary scan [Bytes $handle $at $at] cu byte
+    binary scan [Bytes $handle] @${at}cu byte
     if {$value eq ""} {return [expr {$byte & 1}]}
     Overwrite $handle $at [binary format c [expr {$byte & ~1 | $value}]]
 }

@@ -4,6 +4,7 @@ namespace eval ::ibis::legacy {
     # new, then ready after ibis_init, then bound after ibis_set_port
     variable stage new
     variable guid 0
+    variable opened {}
     variable timeout 800
     variable log {}
     variable verbosity 0
@@ -12,12 +13,12 @@ namespace eval ::ibis::legacy {
 
 proc ::ibis::legacy::Option {name} {
     variable options
-    Read ibis_opt_t $options $name
+    Object_ibis_opt_t $options cget -$name
 }
 
 proc ::ibis::legacy::SetOption {name value} {
     variable options
-    Write ibis_opt_t $options $name $value
+    Object_ibis_opt_t $options configure -$name $value
 }
 
 proc ::ibis::legacy::Require {needed} {
@@ -38,7 +39,7 @@ proc ::ibis::legacy::Require {needed} {
 proc ::ibis::legacy::OpenLog {} {
     variable options
     set first [lindex [dict get [Compiled ibis_opt_t] fields log_file] 0]
-    if {[Bytes $options $first $first] eq "\0"} return
+    if {[string index [Bytes $options] $first] eq "\0"} return
     switch -- [set path [Option log_file]] {
         - - stdout {return stdout}
         stderr {return stderr}
@@ -94,6 +95,7 @@ proc ::ibis::legacy::SetVerbosity {level} {
 
 proc ::ibis::legacy::SetTimeout {milliseconds} {
     variable timeout $milliseconds
+    UpdateRequests
     return 0
 }
 
@@ -105,11 +107,20 @@ proc ::ibis::legacy::LocalPorts {} {
     }
 }
 
+# Makes the port with this GUID the default. The one before it is closed if it was opened here, and
+# a script that was read-only stays so.
 proc ::ibis::legacy::BindPort {wanted} {
     variable guid
+    variable opened
     variable stage
-    if {[catch {ibis info} port] || [dict get $port guid] != $wanted} {
-        ibis use [ibis open -guid [format 0x%016llx $wanted]]
+    if {$wanted == 0} {ibis::refuse "no port has GUID 0"}
+    set former [expr {[ibis::port::hasDefault] ? [ibis use] : ""}]
+    if {$former eq "" || [dict get [ibis info] guid] != $wanted} {
+        set options [list -ca {} -guid [format 0x%016llx $wanted]]
+        if {$former ne "" && [ibis configure -readonly]} {lappend options -readonly 1}
+        set port [ibis use [ibis open {*}$options]]
+        if {$former ne "" && $former eq $opened} {$former close}
+        set opened $port
     }
     set guid $wanted
     set stage bound
@@ -119,10 +130,4 @@ proc ::ibis::legacy::BindPort {wanted} {
 proc ::ibis::legacy::BoundPort {} {
     variable guid
     format 0x%016llx $guid
-}
-
-namespace eval ::ibis::legacy {
-    SetOption single_thread TRUE
-    SetOption force_log_flush TRUE
-    SetOption log_flags 1
 }

@@ -3,7 +3,8 @@
 ibis::library legacy/values
 
 namespace eval ::ibis::legacy {
-    # Class -> {size BYTES id ATTRIBUTE start OFFSET fields {NAME {FIRST LAST KIND DETAILS}}}
+    # Class -> its row, with: size BYTES  id ATTRIBUTE  start OFFSET-IN-THE-MAD
+    #   fields {NAME {FIRST LAST KIND DETAILS} ...}  members {NAME CLASS FIRST ...}
     variable compiled {}
     # The handle of an outermost object -> its bytes.
     variable store
@@ -55,6 +56,7 @@ proc ::ibis::legacy::Compiled {class} {
         set known [LayoutFields $layout [dict get $row -when]]
     }
     set next 0
+    dict set row members {}
     dict for {name place} [dict get $row -fields] {
         lassign $place where type
         if {$where eq "+"} {
@@ -70,6 +72,9 @@ proc ::ibis::legacy::Compiled {class} {
         set size [expr {max($size, $next)}]
         dict set row fields $name \
             [list $first [expr {$next - 1}] [lindex $type 0] [lrange $type 1 end]]
+        if {[lindex $type 0] in {nested union}} {
+            dict lappend row members $name [lindex $type 1] $first
+        }
     }
     dict set row size $size
     dict set compiled $class $row
@@ -87,9 +92,7 @@ proc ::ibis::legacy::NewHandle {class} {
 proc ::ibis::legacy::AddView {class handle outermost offset} {
     variable views
     set inner {}
-    dict for {name field} [dict get [Compiled $class] fields] {
-        lassign $field first - kind member
-        if {$kind ni {nested union}} continue
+    foreach {name member first} [dict get [Compiled $class] members] {
         dict set inner $name [AddView $member [NewHandle $member] $outermost \
             [expr {$offset + $first}]]
     }
@@ -117,7 +120,7 @@ proc ::ibis::legacy::Free {class handle} {
     if {![info exists store($handle)]} {
         ibis::refuse "$handle is part of a record, and goes when that is deleted"
     }
-    if {[list $class $handle] in [dict values $globals]} {
+    if {$handle eq [lindex [dict get $globals [lindex [dict get [Compiled $class] -object] 0]] 1]} {
         ibis::refuse "$handle is a global query object, which cannot be deleted"
     }
     RemoveView $handle
@@ -129,17 +132,18 @@ proc ::ibis::legacy::Free {class handle} {
 proc ::ibis::legacy::Find {class text} {
     variable views
     if {![info exists views($text)]} {
-        if {![regexp {^\s*([a-z]+:[0-9]+)(\s|$)} $text -> text]} return
-        if {![info exists views($text)]} return
+        scan $text %s text
+        if {[string index $text 0] eq "_" || ![info exists views($text)]} return
     }
     if {[lindex $views($text) 0] eq $class} {return $text}
 }
 
-proc ::ibis::legacy::Bytes {handle first last} {
+# The bytes of an object, and whatever follows it in the outermost one.
+proc ::ibis::legacy::Bytes {handle} {
     variable store
     variable views
     lassign $views($handle) - outermost offset
-    string range $store($outermost) [expr {$offset + $first}] [expr {$offset + $last}]
+    string range $store($outermost) $offset end
 }
 
 proc ::ibis::legacy::Overwrite {handle first bytes} {
@@ -150,12 +154,9 @@ proc ::ibis::legacy::Overwrite {handle first bytes} {
     return
 }
 
-proc ::ibis::legacy::Read {class handle name} {
-    variable compiled
+proc ::ibis::legacy::Inner {handle name} {
     variable views
-    lassign [dict get $compiled $class fields $name] first last kind details
-    if {$kind eq "nested" || $kind eq "union"} {return [dict get [lindex $views($handle) 3] $name]}
-    Show_$kind $name [Bytes $handle $first $last] {*}$details
+    dict get [lindex $views($handle) 3] $name
 }
 
 # Returns the field as it now reads, or for a structure the handle that it was copied from.
@@ -164,11 +165,12 @@ proc ::ibis::legacy::Write {class handle name text} {
     lassign [dict get $compiled $class fields $name] first last kind details
     if {$kind eq "nested"} {
         set source [Argument 2 ${class}_${name}_set $details $text]
-        Overwrite $handle $first [Bytes $source 0 [expr {$last - $first}]]
+        Overwrite $handle $first [string range [Bytes $source] 0 $last-$first]
         return $source
     }
     Overwrite $handle $first [Pack_$kind $name $text {*}$details]
-    Read $class $handle $name
+    if {$class eq "ibis_opt_t"} UpdateRequests
+    Object_$class $handle cget -$name
 }
 
 # The handle in the POSITION-th argument of COMMAND.

@@ -1,11 +1,11 @@
 # The old text of values. A type is a kind and its details; each kind has a pair of procedures:
-#   Show_KIND NAME BYTES DETAIL...   the text of a field's bytes
-#   Pack_KIND NAME TEXT DETAIL...    the reverse, or an error that names the field
+#   View_KIND NAME DETAIL...        a template for the text of a field (see Reader)
+#   Pack_KIND NAME TEXT DETAIL...   the field's bytes, or an error that names it
 
 namespace eval ::ibis::legacy {
     # Size in bytes -> its letter in `binary`.
     variable letters {1 c 2 S 4 I 8 W}
-    variable shorthand {u8 {integer 1} u16 {integer 2} u24 {integer 3} u32 {integer 4} u64 wide}
+    variable shorthand {u8 {integer 1} u16 {integer 2} u32 {integer 4} u64 wide}
 }
 
 proc ::ibis::legacy::SizeOf {type} {
@@ -23,6 +23,21 @@ proc ::ibis::legacy::SizeOf {type} {
     }
 }
 
+# Returns a script that returns the text of TEMPLATE, for the bytes that the word SOURCE gives.
+# A template is a quoted word of Tcl in which <CODE> is the next value as `binary scan` reads it.
+proc ::ibis::legacy::Reader {source template} {
+    set codes ""
+    set variables {}
+    foreach {literal code} [split $template <>] {
+        append text $literal
+        append codes $code
+        if {$code eq "" || [string match {[@x]*} $code]} continue
+        lappend variables v[llength $variables]
+        append text "\${[lindex $variables end]}"
+    }
+    return "binary scan $source [list $codes] $variables; return \"$text\""
+}
+
 proc ::ibis::legacy::BadValue {name expected text} {
     # A mistyped key is still nearly the key.
     if {[string match *key $name]} {ibis::refuse "$name must be $expected"}
@@ -31,9 +46,8 @@ proc ::ibis::legacy::BadValue {name expected text} {
 
 # An integer as C writes it, so 010 is eight.
 proc ::ibis::legacy::Integer {name text max {min 0}} {
-    if {[regexp {^\s*\+?(0[xX]0*[[:xdigit:]]{1,16}|0+[0-7]{0,22}|[1-9][0-9]{0,19})\s*$} $text]} {
-        set value [expr {$text + 0}]
-        if {$value >= $min && $value <= $max} {return $value}
+    if {[string is entier -strict $text] && $text >= $min && $text <= $max} {
+        return [expr {$text + 0}]
     }
     BadValue $name "an integer from $min to $max" $text
 }
@@ -64,39 +78,41 @@ proc ::ibis::legacy::Integers {name text max {limit Inf}} {
     lmap element [Elements $name $text $limit] {Integer $name $element $max}
 }
 
-# Exit ports, in decimal unless they start with 0x. The result is in the form that -dr takes.
+# Returns the route as -dr takes it, which also checks it. Only the new spelling has commas, and
+# may start with a 0 for the local node.
 proc ::ibis::legacy::Route {name text} {
-    if {[string first , $text] >= 0} {
-        # Only the new spelling has commas, and it may start with a 0 for the local node.
-        if {[regexp {(^|,)\s*(,|$)} $text]} {BadValue $name "a list of ports" $text}
-        set text [string map {, " "} [regsub {^\s*0\s*,} $text {}]]
-    }
-    set route 0
-    foreach hop [Elements $name $text 63] {
-        append route , [Integer "a port of $name" [regsub {^0+(?=[0-9])} $hop {}] 255]
-    }
-    return $route
+    if {[string first , $text] < 0} {return "0 $text"}
+    return $text
 }
 
-proc ::ibis::legacy::Show_integer {name bytes size} {
-    scan [binary encode hex $bytes] %llx
+# Of the routes that -dr refuses, raises an error for those that could not be put in a MAD.
+proc ::ibis::legacy::CheckRoute {route} {
+    set hops [split [regsub -all {\s*,\s*|\s+} [string trim $route] ,] ,]
+    if {[lindex $hops 0] eq "0"} {set hops [lrange $hops 1 end]}
+    foreach hop [Elements dr $hops 63] {
+        if {![regexp {^([0-9]+|0[xX][[:xdigit:]]+)$} $hop]} {BadValue dr "a list of ports" $hop}
+        Integer "a port of dr" [regsub {^0+(?=[0-9])} $hop {}] 255
+    }
+}
+
+proc ::ibis::legacy::View_integer {name size} {
+    dict get {1 <cu> 2 <Su> 3 {[expr {<cu> * 0x10000 + <Su>}]} 4 <Iu>} $size
 }
 
 proc ::ibis::legacy::Pack_integer {name text size} {
     string range [binary format W [Integer $name $text [expr {(1 << 8 * $size) - 1}]]] 8-$size end
 }
 
-proc ::ibis::legacy::Show_wide {name bytes} {
-    return 0x[binary encode hex $bytes]
+proc ::ibis::legacy::View_wide {name} {
+    return 0x<H16>
 }
 
 proc ::ibis::legacy::Pack_wide {name text} {
     binary format W [Wide $name $text]
 }
 
-proc ::ibis::legacy::Show_gid {name bytes} {
-    binary scan $bytes H16H16 prefix guid
-    return 0x$prefix:0x$guid
+proc ::ibis::legacy::View_gid {name} {
+    return 0x<H16>:0x<H16>
 }
 
 proc ::ibis::legacy::Pack_gid {name text} {
@@ -105,8 +121,8 @@ proc ::ibis::legacy::Pack_gid {name text} {
     binary format W2 [lmap half $halves {Wide "a half of $name" $half}]
 }
 
-proc ::ibis::legacy::Show_boolean {name bytes} {
-    expr {$bytes eq "\0" ? "FALSE" : "TRUE"}
+proc ::ibis::legacy::View_boolean {name} {
+    return {[lindex {FALSE TRUE} <cu>]}
 }
 
 proc ::ibis::legacy::Pack_boolean {name text} {
@@ -114,8 +130,15 @@ proc ::ibis::legacy::Pack_boolean {name text} {
     binary format c [string is true $text]
 }
 
-proc ::ibis::legacy::Show_text {name bytes size} {
-    encoding convertfrom utf-8 [string range $bytes 0 [string first \0 $bytes\0]-1]
+proc ::ibis::legacy::View_text {name size} {
+    return "\[Text <a$size>\]"
+}
+
+proc ::ibis::legacy::Text {bytes {default ""}} {
+    set end [string first \0 $bytes]
+    if {$end == 0} {return $default}
+    if {$end > 0} {set bytes [string range $bytes 0 $end-1]}
+    encoding convertfrom utf-8 $bytes
 }
 
 proc ::ibis::legacy::Pack_text {name text size} {
@@ -131,19 +154,16 @@ proc ::ibis::legacy::Pack_text {name text size} {
 }
 
 # A file name that reads as DEFAULT until a script sets one.
-proc ::ibis::legacy::Show_path {name bytes size default} {
-    if {[string index $bytes 0] eq "\0"} {return $default}
-    Show_text $name $bytes $size
+proc ::ibis::legacy::View_path {name size default} {
+    return "\[Text <a$size> $default\]"
 }
 
 proc ::ibis::legacy::Pack_path {name text size default} {
     Pack_text $name $text $size
 }
 
-proc ::ibis::legacy::Show_array {name bytes size count} {
-    variable letters
-    binary scan $bytes [dict get $letters $size]u* values
-    format [string repeat "0x%0[expr {2 * $size}]llx " $count] {*}$values
+proc ::ibis::legacy::View_array {name size count} {
+    string repeat "0x<H[expr {2 * $size}]> " $count
 }
 
 proc ::ibis::legacy::Pack_array {name text size count} {
@@ -153,9 +173,8 @@ proc ::ibis::legacy::Pack_array {name text size count} {
 }
 
 # Pairs of a virtual lane and its weight. DIGITS is x or X.
-proc ::ibis::legacy::Show_arbitration {name bytes digits} {
-    binary scan $bytes cu* values
-    format [string repeat "{0x%$digits 0x%02$digits} " 32] {*}$values
+proc ::ibis::legacy::View_arbitration {name digits} {
+    return "\[format {[string repeat "{0x%$digits 0x%02$digits} " 32]} {*}<cu64>\]"
 }
 
 proc ::ibis::legacy::Pack_arbitration {name text digits} {
@@ -169,10 +188,9 @@ proc ::ibis::legacy::Pack_arbitration {name text digits} {
 }
 
 # Pairs of an index and an exit port.
-proc ::ibis::legacy::Show_routes {name bytes} {
-    binary scan $bytes cu* ports
-    set index -1
-    join [lmap port $ports {string cat "{[incr index] $port} "}] ""
+proc ::ibis::legacy::View_routes {name} {
+    for {set index 0} {$index < 64} {incr index} {append template "{$index <cu>} "}
+    return $template
 }
 
 proc ::ibis::legacy::Pack_routes {name text} {
@@ -187,18 +205,22 @@ proc ::ibis::legacy::Columns {class} {
 }
 
 # COUNT structures of CLASS, after the field's own name. A table of one column is one line.
-proc ::ibis::legacy::Show_rows {name bytes class count label} {
-    set size [dict get [Compiled $class] size]
+proc ::ibis::legacy::View_rows {name class count label} {
+    set fields [dict get [Compiled $class] fields]
     set columns [Columns $class]
     set single [expr {[dict size $columns] == 1}]
-    for {set index 0} {$index < $count} {incr index} {
-        set entry [string range $bytes [expr {$index * $size}] end]
-        set row [format %s%02d: $label $index]
-        dict for {column field} $columns {
-            if {!$single} {append row " -$column"}
-            append row " 0x" [binary encode hex [string range $entry {*}[lrange $field 0 1]]]
+    set entry ""
+    dict for {column field} $fields {
+        set size [expr {[lindex $field 1] - [lindex $field 0] + 1}]
+        if {![dict exists $columns $column]} {
+            append entry <x$size>
+            continue
         }
-        lappend rows "{$row}"
+        if {!$single} {append entry " -$column"}
+        append entry " 0x<H[expr {2 * $size}]>"
+    }
+    for {set index 0} {$index < $count} {incr index} {
+        lappend rows [format "{%s%02d:%s}" $label $index $entry]
     }
     if {$single} {return "-$name { [join $rows] } "}
     return "-$name\n  [join $rows "\n  "]\n "

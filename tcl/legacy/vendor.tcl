@@ -17,8 +17,9 @@ namespace eval ::ibis::legacy {
 }
 
 proc ::ibis::legacy::AskVendor {lids attribute method modifier {words {}}} {
+    variable keys
     SendToLids $lids [list {*}[Words $attribute $method] -modifier $modifier \
-        -data [binary format I* $words] {*}[Key v_key]]
+        -data [binary format I* $words] {*}$keys(v_key)]
 }
 
 # The number of words in SIZE bytes, which must fit after FIRST other words.
@@ -178,8 +179,9 @@ proc ::ibis::legacy::ShowGeneralInfo {reply} {
 }
 
 proc ::ibis::legacy::ReadPrivateLftMap {lid upper} {
-    set words [list -class SMP -method Get -attribute 0xff10 \
-        -modifier [expr {$upper ? 0x10000 : 0}] {*}[Key m_key]]
+    variable keys
+    set words [list send -class SMP -method Get -attribute 0xff10 \
+        -modifier [expr {$upper ? 0x10000 : 0}] {*}$keys(m_key)]
     VendorText single [SendToLids $lid $words] ShowPrivateLftMap
 }
 

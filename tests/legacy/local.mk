@@ -1,6 +1,9 @@
 SUITES += \
+	tests/legacy/compare.test \
 	tests/legacy/defects.test \
-	tests/legacy/misuse.test
+	tests/legacy/ibdiag.test \
+	tests/legacy/misuse.test \
+	tests/legacy/session.test
 EXTRA_DIST += \
 	tests/legacy/probes/agents.tcl \
 	tests/legacy/probes/classes.tcl \

@@ -14,6 +14,8 @@
 
 enum { MAD_SIZE = 256, METHOD = 3, STATUS = 4, TID_LOW = 12, HEADER_SIZE = 24, SLOTS = 1024 };
 
+enum { SIMULATED_SIZE = 224 }; /* ibis blanks the rest of what libumad2sim delivers */
+
 enum {
     LID_COUNTS = 900,  /* each byte after the header holds its own offset */
     LID_REFUSES = 901, /* the same, with status 0x000c */
@@ -77,6 +79,7 @@ EXPORT int umad_recv(int portid, void *umad, int *length, int timeout_ms)
     for (size_t i = HEADER_SIZE; i < MAD_SIZE; i++) {
         mad[i] = request->lid == LID_ECHOES ? request->mad[i] : (uint8_t)i;
     }
+    memset(mad + SIMULATED_SIZE, 0, MAD_SIZE - SIMULATED_SIZE);
     mad[METHOD] = 0x81;
     mad[STATUS + 1] = request->lid == LID_REFUSES ? 0x0c : 0;
     ((ib_user_mad_t *)umad)->status = 0;

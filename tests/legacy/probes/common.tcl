@@ -33,14 +33,15 @@ proc lidAt {route port} {
 }
 
 # Runs COMMAND on a script, then prints the first SIZE bytes of each MAD that stub-agent.c saw it
-# send, but for the transaction id.
+# send, but for the transaction id. Retries are left out: the old shell left them to the kernel.
 proc sends {command size script} {
     close [open $::env(STUB_AGENT_LOG) w]
     $command $script
     set log [open $::env(STUB_AGENT_LOG)]
-    foreach {lid qp bytes} [read $log] {
-        puts "    $lid $qp [string range $bytes 0 15] [string range $bytes 32 [expr {2*$size - 1}]]"
-    }
+    set lines [lmap {lid qp bytes} [read $log] {
+        list $lid $qp [string range $bytes 0 15] [string range $bytes 32 [expr {2 * $size - 1}]]
+    }]
+    foreach line [lsort -unique $lines] {puts "    $line"}
     close $log
 }
 

@@ -21,7 +21,8 @@ each show {
     member obj_delete
 
     set service [sacServiceQuery set 0x57]
-    list [sacServiceRec_service_name_get $service] [sacServiceRec_service_data16_get $service]
+    string range [sacServiceRec_service_name_get $service] 0 2
+    sacServiceRec_service_data16_get $service
     sacServiceQuery getTable 1
     sacServiceRec_delete $service 0x7
     sacServiceQuery delete 0x7
