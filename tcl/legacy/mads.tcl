@@ -14,12 +14,12 @@ proc ::ibis::legacy::Plan {method routing class} {
         # A notice's GID lies beyond the 64 bytes of an SMP.
         lassign [list SMP m_key [expr {min($size, 64)}]] kind key sent
     }
-    list $routing [dict get [ibis attribute class $kind] number] $method [dict get $row id] $key \
-        [expr {$sent - 1}] [dict get $row start] a$size
+    list $routing $kind $method [dict get $row id] $key [expr {$sent - 1}] \
+        [dict get $row start] a$size
 }
 
 # Sends the object, and overwrites it with any answer. An empty MODIFIER names no block.
-proc ::ibis::legacy::Exchange {plan handle address modifier} {
+proc ::ibis::legacy::Exchange {plan handle address modifier args} {
     variable oneTry
     variable store
     lassign $plan routing class method id key last start size
@@ -31,7 +31,7 @@ proc ::ibis::legacy::Exchange {plan handle address modifier} {
     try {
         set reply [ibis::c::call [ibis::handle ::ibis] [list send -class $class -method $method \
             -attribute $id -modifier $modifier $routing $address \
-            -data [string range $store($handle) 0 $last] {*}$oneTry($key)]]
+            -data [string range $store($handle) 0 $last] {*}$oneTry($key) {*}$args]]
     } on error {cause options} {
         if {$routing eq "-dr"} {CheckRoute $address}
         set result [Failure $cause $options]
@@ -44,11 +44,15 @@ proc ::ibis::legacy::Exchange {plan handle address modifier} {
     return $code
 }
 
-# A trap need not be answered, so silence counts as delivery if the node itself answers.
+# A trap need not be answered. So it is given little time, and then counts as delivered if the
+# agent that it was for answers a Get.
 proc ::ibis::legacy::Trap {plan handle address modifier} {
+    variable oneTry
     variable silence
-    set code [Exchange $plan $handle $address $modifier]
-    expr {$code == $silence && [Answers NodeInfo [lindex $plan 0] $address] ? 0 : $code}
+    lassign $plan routing class
+    set wait [expr {([dict get $oneTry(none) -timeout] + 7) / 8}]
+    set code [Exchange $plan $handle $address $modifier -timeout $wait]
+    expr {$code == $silence && [AgentAnswers $class $routing $address] ? 0 : $code}
 }
 
 proc ::ibis::legacy::MulticastModifier {lid port} {

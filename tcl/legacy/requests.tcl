@@ -46,7 +46,7 @@ proc ::ibis::legacy::Attempt {request} {
 # The result dict for the error of a request. What happens on the fabric is data; what stops the
 # port from sending at all is raised again.
 proc ::ibis::legacy::Failure {cause options} {
-    if {[dict get $options -errorcode] eq {IBIS ARGUMENT}} {
+    if {[lrange [dict get $options -errorcode] 0 1] in {{IBIS ARGUMENT} {POSIX EHOSTUNREACH}}} {
         # The old commands try any address, and count one that leads nowhere as silent.
         return [Judge [list status timeout cause $cause errorcode {IBIS TIMEOUT}]]
     }
@@ -54,11 +54,12 @@ proc ::ibis::legacy::Failure {cause options} {
     Judge [dict get $options -result]
 }
 
-# Whether a Get of an SMP's ATTRIBUTE succeeds at the address in ARGS.
-proc ::ibis::legacy::Answers {attribute args} {
+# Whether an agent of CLASS, which is a subnet manager for SMPs, answers at the address in ARGS.
+proc ::ibis::legacy::AgentAnswers {class args} {
     variable oneTry
-    set result [Attempt [list get $attribute {*}$args {*}$oneTry(m_key)]]
-    expr {[dict get $result status] eq "ok"}
+    set request [list get SMInfo {*}$oneTry(m_key)]
+    if {$class eq "CC"} {set request [list get ClassPortInfo -class CC {*}$oneTry(none)]}
+    expr {[dict get [Attempt [list {*}$request {*}$args]] status] eq "ok"}
 }
 
 proc ::ibis::legacy::Judge {result} {

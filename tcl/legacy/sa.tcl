@@ -23,13 +23,11 @@ proc ::ibis::legacy::AskSa {method class handle {mask 0}} {
 
     set saStatus [dict get $result errorcode]
     # ibdiagnet does not catch errors here, and must finish on a fabric that has no manager.
-    if {$status eq "timeout" && [ManagerAnswers]} {throw $saStatus [dict get $result cause]}
+    if {$status eq "timeout" && [AgentAnswers SMP -lid [dict get [ibis info] smlid]]} {
+        throw $saStatus [dict get $result cause]
+    }
     ibis::warn [dict get $result cause]
     if {$saStatus eq {IBIS TRUNCATED}} {Records $class $method [dict get $result reply]}
-}
-
-proc ::ibis::legacy::ManagerAnswers {} {
-    Answers SMInfo -lid [dict get [ibis info] smlid]
 }
 
 proc ::ibis::legacy::Records {class method reply} {

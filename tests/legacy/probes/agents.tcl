@@ -3,6 +3,7 @@
 
 source [file join [file dirname [info script]] common.tcl]
 bind
+ibis_set_transaction_timeout 8000
 ibis_opts configure -v_key 0xa1a2a3a4a5a6a7a8
 
 proc readAndWrite {object args} {
@@ -30,7 +31,11 @@ each {sends show 256} {
     smNodeInfoMad getByDr {}
 }
 sends show 128 {smNoticeMad trapByLid 902}
-show {smNoticeMad trapByLid 999}
+each show {
+    smNoticeMad trapByLid 999
+    smNoticeMad trapByLid 2
+    ccNoticeMad trapByLid 2
+}
 
 foreach lid {900 901 999} {
     each {sends show 256} {
