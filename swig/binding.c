@@ -53,6 +53,18 @@ ibis_code ibis_throw_argument(Tcl_Interp *interp, const char *format, ...)
     return ibis_throw(interp, &error);
 }
 
+bool ibis_failed_with(Tcl_Interp *interp, const char *pattern)
+{
+    Tcl_Obj *options = NULL, *code = NULL, *key = NULL;
+    ibis_replace(&options, Tcl_GetReturnOptions(interp, TCL_OK));
+    ibis_replace(&key, Tcl_NewStringObj("-errorcode", -1));
+    Tcl_DictObjGet(NULL, options, key, &code);
+    const bool matches = code != NULL && Tcl_StringMatch(Tcl_GetString(code), pattern);
+    ibis_replace(&key, NULL);
+    ibis_replace(&options, NULL);
+    return matches;
+}
+
 ibis_code ibis_return(Tcl_Interp *interp, Tcl_Obj *result)
 {
     Tcl_SetObjResult(interp, result);

@@ -21,6 +21,8 @@ ibis_code ibis_throw(Tcl_Interp *interp, const struct ibis_error *error);
 ibis_code ibis_throw_argument(Tcl_Interp *interp, const char *format, ...) IBIS_PRINTF(2);
 ibis_code ibis_throw_memory(Tcl_Interp *interp);
 Tcl_Obj *ibis_error_code(const struct ibis_error *error);
+/* Whether the present error's -errorcode matches the glob pattern. */
+bool ibis_failed_with(Tcl_Interp *interp, const char *pattern);
 
 /* Sets the result and returns TCL_OK. */
 ibis_code ibis_return(Tcl_Interp *interp, Tcl_Obj *result);

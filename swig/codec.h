@@ -3,7 +3,7 @@
 #define IBIS_SWIG_CODEC_H
 
 #include "mad/patch.h"
-#include "swig/binding.h"
+#include "swig/state.h"
 
 /* A number, or a name of the field's. */
 ibis_code ibis_get_field_number(Tcl_Interp *interp, const struct ibis_field *field, Tcl_Obj *object,
@@ -13,9 +13,14 @@ ibis_code ibis_get_field(Tcl_Interp *interp, const struct ibis_layout *layout, T
 ibis_code ibis_check_selection(Tcl_Interp *interp, const struct ibis_layout *layout,
                                Tcl_Obj *selection);
 
+struct ibis_decoding {
+    struct ibis_shared_values *shared;
+    bool numeric;
+};
+
 /* `data` holds layout->size bytes. `selection` is a checked list of names, or NULL for all. */
 Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_Obj *selection,
-                     bool numeric);
+                     struct ibis_decoding how);
 /* Adds to the patch. Variants are chosen by what the patch's value holds. */
 ibis_code ibis_encode(Tcl_Interp *interp, const struct ibis_layout *layout, Tcl_Obj *fields,
                       struct ibis_patch *patch);

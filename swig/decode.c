@@ -10,7 +10,7 @@
 #include <string.h>
 
 static Tcl_Obj *decode_at(const struct ibis_layout *layout, const uint8_t *data, uint32_t base,
-                          bool numeric);
+                          struct ibis_decoding how);
 
 static Tcl_Obj *name_flags(const struct ibis_field *field, uint64_t value)
 {
@@ -30,20 +30,26 @@ static Tcl_Obj *name_flags(const struct ibis_field *field, uint64_t value)
     return ibis_new_number(value);
 }
 
-static Tcl_Obj *decode_number(const struct ibis_field *field, uint64_t value, bool numeric)
+static Tcl_Obj *decode_number(const struct ibis_field *field, uint64_t value,
+                              struct ibis_decoding how)
 {
-    for (size_t i = 0; !numeric && i < field->constant_count; i++)
+    for (size_t i = 0; !how.numeric && i < field->constant_count; i++)
         if (field->constants[i].value == value)
             return field->constants[i].name.label;
-    if (field->flags && !numeric)
+    if (field->flags && !how.numeric)
         return name_flags(field, value);
-    if (field->type == IBIS_TYPE_GUID || field->type == IBIS_TYPE_KEY)
-        return ibis_new_guid(value);
-    return ibis_new_number(value);
+    const bool guid = field->type == IBIS_TYPE_GUID || field->type == IBIS_TYPE_KEY;
+    struct ibis_shared_value *slot =
+        &(guid ? how.shared->guids : how.shared->numbers)[value % IBIS_SHARED_VALUES];
+    if (slot->object == NULL || slot->value != value) {
+        slot->value = value;
+        ibis_replace(&slot->object, guid ? ibis_new_guid(value) : ibis_new_number(value));
+    }
+    return slot->object;
 }
 
 static Tcl_Obj *decode_entry(const struct ibis_field *field, const uint8_t *data, uint32_t offset,
-                             bool numeric)
+                             struct ibis_decoding how)
 {
     const uint8_t *bytes = data + offset / 8;
     const size_t size = field->width / 8;
@@ -59,21 +65,21 @@ static Tcl_Obj *decode_entry(const struct ibis_field *field, const uint8_t *data
         return Tcl_NewStringObj(text, (int)(2 * size));
     }
     case IBIS_TYPE_LAYOUT:
-        return decode_at(field->layout, data, offset, numeric);
+        return decode_at(field->layout, data, offset, how);
     default:
-        return decode_number(field, ibis_bits_get(data, offset, field->width), numeric);
+        return decode_number(field, ibis_bits_get(data, offset, field->width), how);
     }
 }
 
 static void append_field(Tcl_Obj *pairs, const struct ibis_field *field, const uint8_t *data,
-                         uint32_t base, bool numeric)
+                         uint32_t base, struct ibis_decoding how)
 {
     const uint32_t offset = base + field->offset;
-    Tcl_Obj *value = field->count == 0 ? decode_entry(field, data, offset, numeric)
+    Tcl_Obj *value = field->count == 0 ? decode_entry(field, data, offset, how)
                                        : Tcl_NewListObj((int)field->count, NULL);
     for (uint32_t i = 0; i < field->count; i++)
         Tcl_ListObjAppendElement(NULL, value,
-                                 decode_entry(field, data, offset + i * field->stride, numeric));
+                                 decode_entry(field, data, offset + i * field->stride, how));
     Tcl_ListObjAppendElement(NULL, pairs, field->name.label);
     Tcl_ListObjAppendElement(NULL, pairs, value);
 }
@@ -88,29 +94,29 @@ static Tcl_Obj *new_pairs(size_t count)
 }
 
 static Tcl_Obj *decode_at(const struct ibis_layout *layout, const uint8_t *data, uint32_t base,
-                          bool numeric)
+                          struct ibis_decoding how)
 {
     Tcl_Obj *pairs = new_pairs(layout->field_count);
     for (size_t i = 0; i < layout->field_count; i++)
         if (layout->fields[i].condition_count == 0 ||
             ibis_field_present(&layout->fields[i], data, base))
-            append_field(pairs, &layout->fields[i], data, base, numeric);
+            append_field(pairs, &layout->fields[i], data, base, how);
     return pairs;
 }
 
 Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_Obj *selection,
-                     bool numeric)
+                     struct ibis_decoding how)
 {
     Tcl_Obj **names = NULL;
     int count = 0;
     if (selection == NULL || Tcl_ListObjGetElements(NULL, selection, &count, &names) != TCL_OK)
-        return decode_at(layout, data, 0, numeric);
+        return decode_at(layout, data, 0, how);
     Tcl_Obj *pairs = new_pairs((size_t)count);
     for (int i = 0; i < count; i++) {
         const char *name = Tcl_GetString(names[i]);
         const struct ibis_field *field = ibis_layout_field(layout, name, strlen(name), data, 0);
         if (field != NULL)
-            append_field(pairs, field, data, 0, numeric);
+            append_field(pairs, field, data, 0, how);
     }
     return pairs;
 }
@@ -155,5 +161,6 @@ ibis_code ibis_cmd_decode(Tcl_Interp *interp, Tcl_Obj *name, Tcl_Obj *bytes, Tcl
     IBIS_TRY(ibis_check_selection(interp, layout, selection));
     int selected = 0;
     Tcl_ListObjLength(NULL, selection, &selected);
-    return ibis_return(interp, ibis_decode(layout, data, selected > 0 ? selection : NULL, numeric));
+    const struct ibis_decoding how = {ibis_state_of(interp)->shared, numeric};
+    return ibis_return(interp, ibis_decode(layout, data, selected > 0 ? selection : NULL, how));
 }

@@ -45,25 +45,14 @@ static Tcl_Obj *take_note(struct ibis_port *port, bool patient_too)
     return script;
 }
 
-static bool was_interrupted(Tcl_Interp *interp)
-{
-    Tcl_Obj *options = Tcl_GetReturnOptions(interp, TCL_ERROR), *code = NULL, *key = NULL;
-    Tcl_IncrRefCount(options);
-    ibis_replace(&key, Tcl_NewStringObj("-errorcode", -1));
-    Tcl_DictObjGet(NULL, options, key, &code);
-    const bool cancelled = code != NULL && Tcl_StringMatch(Tcl_GetString(code), "TCL CANCEL*");
-    ibis_replace(&key, NULL);
-    Tcl_DecrRefCount(options);
-    return cancelled;
-}
-
 /* Takes the script's reference. Fails only for Ctrl-C in a blocking call. */
 static ibis_code evaluate(Tcl_Interp *interp, Tcl_Obj *script, bool blocking)
 {
     Tcl_Preserve(interp);
     const int code =
         Tcl_InterpDeleted(interp) ? TCL_OK : Tcl_EvalObjEx(interp, script, TCL_EVAL_GLOBAL);
-    const bool interrupted = blocking && code == TCL_ERROR && was_interrupted(interp);
+    const bool interrupted =
+        blocking && code == TCL_ERROR && ibis_failed_with(interp, "TCL CANCEL*");
     if (code != TCL_OK && !interrupted)
         Tcl_BackgroundException(interp, code);
     Tcl_DecrRefCount(script);

@@ -12,8 +12,13 @@
 #include "swig/fabric.h"
 #include "swig/files.h"
 #include "swig/port.h"
+#include "swig/shortcut.h"
 #include "swig/vocabulary.h"
 #include "swig/walk.h"
+%}
+
+%init %{
+    ibis_install_dispatch(interp);
 %}
 
 IBIS_HANDLE(struct ibis_port, ibis_port_kind)
@@ -30,5 +35,6 @@ IBIS_HANDLE(struct ibis_capture_file, ibis_capture_kind)
 %include "swig/fabric.h"
 %include "swig/files.h"
 %include "swig/port.h"
+%include "swig/shortcut.h"
 %include "swig/vocabulary.h"
 %include "swig/walk.h"

@@ -27,6 +27,8 @@ libibis_la_SOURCES += \
 	swig/request.c \
 	swig/request.h \
 	swig/result.c \
+	swig/shortcut.c \
+	swig/shortcut.h \
 	swig/state.c \
 	swig/state.h \
 	swig/vocabulary.c \

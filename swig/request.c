@@ -81,6 +81,13 @@ bool ibis_is_request_option(const char *name)
     return false;
 }
 
+bool ibis_is_request_verb(Tcl_Obj *word)
+{
+    int index = 0;
+    return Tcl_GetIndexFromObjStruct(NULL, word, verbs, sizeof *verbs, "", TCL_EXACT, &index) ==
+           TCL_OK;
+}
+
 static bool applies(const struct parser *parser, int option)
 {
     return option < FIRST_TYPED_OPTION || (option >= FIRST_SEND_OPTION) == (parser->verb == SEND);

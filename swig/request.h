@@ -23,6 +23,7 @@ ibis_code ibis_parse_call(Tcl_Interp *interp, const struct ibis_engine *engine, 
 
 /* Without its dash. */
 bool ibis_is_request_option(const char *name);
+bool ibis_is_request_verb(Tcl_Obj *word);
 
 /* `call` is NULL for a request that was never made. */
 Tcl_Obj *ibis_new_result(const struct ibis_state *state, const struct ibis_engine *engine,

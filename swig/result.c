@@ -4,16 +4,18 @@
 
 static const char *const status_names[] = {"ok", "timeout", "refused", "cancelled", "error"};
 
-static Tcl_Obj *new_attribute(const struct ibis_call *call, const uint8_t *data)
+static Tcl_Obj *new_attribute(const struct ibis_state *state, const struct ibis_call *call,
+                              const uint8_t *data)
 {
     if (call->raw)
         return Tcl_NewByteArrayObj(data, (int)call->layout->size);
-    return ibis_decode(call->layout, data, call->selection, call->numeric);
+    return ibis_decode(call->layout, data, call->selection,
+                       (struct ibis_decoding){state->shared, call->numeric});
 }
 
 /* NULL, with an error, for a table that is not whole. */
-static Tcl_Obj *new_value(const struct ibis_call *call, const struct ibis_result *result,
-                          struct ibis_error *error)
+static Tcl_Obj *new_value(const struct ibis_state *state, const struct ibis_call *call,
+                          const struct ibis_result *result, struct ibis_error *error)
 {
     if (result->reply == NULL)
         return Tcl_NewObj();
@@ -22,7 +24,7 @@ static Tcl_Obj *new_value(const struct ibis_call *call, const struct ibis_result
     const uint8_t *data =
         result->reply + ibis_layout_data_offset(call->layout, result->reply[IBIS_AT_CLASS]);
     if (!call->table)
-        return new_attribute(call, data);
+        return new_attribute(state, call, data);
 
     size_t count = 0, stride = 0;
     if (!ibis_table_count(result->reply, result->reply_length, &count, &stride)) {
@@ -37,7 +39,7 @@ static Tcl_Obj *new_value(const struct ibis_call *call, const struct ibis_result
     }
     Tcl_Obj *records = Tcl_NewObj();
     for (size_t i = 0; i < count; i++)
-        Tcl_ListObjAppendElement(NULL, records, new_attribute(call, data + i * stride));
+        Tcl_ListObjAppendElement(NULL, records, new_attribute(state, call, data + i * stride));
     return records;
 }
 
@@ -139,7 +141,7 @@ Tcl_Obj *ibis_new_result(const struct ibis_state *state, const struct ibis_engin
     if (result->outcome != IBIS_OK || call == NULL)
         return new_failure(engine, call, result);
     struct ibis_error error;
-    Tcl_Obj *value = new_value(call, result, &error);
+    Tcl_Obj *value = new_value(state, call, result, &error);
     if (value == NULL) {
         struct ibis_result spoilt = *result;
         spoilt.outcome = IBIS_ERROR;

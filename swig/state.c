@@ -45,6 +45,12 @@ static void delete_state(ClientData data, Tcl_Interp *interp)
     ibis_replace(&state->status_word, NULL);
     ibis_replace(&state->ok_word, NULL);
     ibis_replace(&state->value_word, NULL);
+    ibis_replace(&state->default_port, NULL);
+    for (size_t i = 0; i < IBIS_SHARED_VALUES; i++) {
+        ibis_replace(&state->shared->numbers[i].object, NULL);
+        ibis_replace(&state->shared->guids[i].object, NULL);
+    }
+    ckfree(state->shared);
     ckfree(state);
 }
 
@@ -55,6 +61,7 @@ struct ibis_state *ibis_state_of(Tcl_Interp *interp)
         return state;
     state = (struct ibis_state *)ckalloc(sizeof *state);
     memset(state, 0, sizeof *state);
+    state->shared = memset(ckalloc(sizeof *state->shared), 0, sizeof *state->shared);
     Tcl_InitHashTable(&state->handles, TCL_STRING_KEYS);
     ibis_replace(&state->labels, Tcl_NewObj());
     ibis_replace(&state->status_word, Tcl_NewStringObj("status", -1));

@@ -13,6 +13,8 @@ static inline uint64_t ibis_bits_max(uint32_t width)
 static inline uint64_t ibis_bits_get(const uint8_t *bytes, uint32_t offset, uint32_t width)
 {
     uint64_t value = 0;
+    for (; offset % 8 == 0 && width >= 8; offset += 8, width -= 8)
+        value = value << 8 | bytes[offset / 8];
     while (width > 0) {
         const uint32_t room = 8 - offset % 8, take = width < room ? width : room;
         value = value << take | ((uint32_t)bytes[offset / 8] >> (room - take) & ((1U << take) - 1));
@@ -42,7 +44,8 @@ static inline uint64_t ibis_bytes_get(const uint8_t *bytes, uint32_t offset, uin
 
 static inline void ibis_bytes_set(uint8_t *bytes, uint32_t offset, uint32_t size, uint64_t value)
 {
-    ibis_bits_set(bytes + offset, 0, 8 * size, value);
+    for (; size > 0; value >>= 8)
+        bytes[offset + --size] = (uint8_t)value;
 }
 
 #endif

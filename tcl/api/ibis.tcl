@@ -62,9 +62,16 @@ proc ::ibis::warn {text} {
     return
 }
 
-# Runs a verb. PORT is the command it was called through: ::ibis, or one from `ibis open`.
-proc ::ibis::Dispatch {port {verb {}} args} {
+# Called from the event loop.
+proc ::ibis::Completed {token command result} {
+    c::forget $token
+    uplevel #0 [list {*}$command $result]
+}
+
+# Runs a verb, and gives it the command it was called through: ::ibis, or one from `ibis open`.
+proc ::ibis::Dispatch {handle {verb {}} args} {
     variable verbs
+    set port [expr {$handle eq "" ? "::ibis" : [dict get $port::commands $handle]}]
     if {![dict exists $verbs $verb]} {
         library api/ports
         declaration $verb
@@ -72,6 +79,6 @@ proc ::ibis::Dispatch {port {verb {}} args} {
     tailcall {*}[dict get $verbs $verb command] $port {*}$args
 }
 
-interp alias {} ::ibis {} ::ibis::Dispatch ::ibis
+interp alias {} ::ibis {} ::ibis::c::dispatch {}
 
 ibis::library legacy/legacy

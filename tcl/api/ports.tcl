@@ -56,13 +56,9 @@ proc ::ibis::port::Open {port args} {
     dict set handles $command $handle
     dict set commands $handle $command
     dict set settings $handle $values
-    interp alias {} $command {} ::ibis::port::Dispatch $handle
+    interp alias {} $command {} ::ibis::c::dispatch $handle
     trace add command $command {rename delete} [list ::ibis::port::Renamed $handle]
     return $command
-}
-
-proc ::ibis::port::Dispatch {handle args} {
-    tailcall ::ibis::Dispatch [dict get $::ibis::port::commands $handle] {*}$args
 }
 
 proc ::ibis::port::Open_umad {values} {
@@ -164,6 +160,7 @@ proc ::ibis::port::Use {port args} {
         set handle [ibis::handle [Open $port]]
     }
     dict set handles ::ibis $handle
+    ibis::c::set_default_port $handle
     dict get $commands $handle
 }
 

@@ -160,12 +160,6 @@ proc ::ibis::request::ParseBatch {words} {
     dict replace $given requests $requests
 }
 
-# Called from the event loop.
-proc ::ibis::Completed {token command result} {
-    c::forget $token
-    uplevel #0 [list {*}$command $result]
-}
-
 ibis::verb cancel ibis::request::Cancel {
     summary "End a request or batch that was started with -command"
     arguments TOKEN

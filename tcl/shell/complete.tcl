@@ -6,7 +6,7 @@ namespace eval ::ibis::shell::complete {
 
 # Whether a command takes verbs.
 proc ::ibis::shell::complete::isPort {command} {
-    expr {[lindex [Target $command] 0] in {::ibis::Dispatch ::ibis::port::Dispatch}}
+    expr {[lindex [Target $command] 0] eq "::ibis::c::dispatch"}
 }
 
 proc ::ibis::shell::complete::isSimulator {command} {
@@ -147,7 +147,7 @@ proc ::ibis::shell::complete::Candidates {words partial} {
     }
     if {$command eq ""} {return [Commands $partial]}
     switch -- [lindex [Target $command] 0] {
-        ::ibis::Dispatch - ::ibis::port::Dispatch {}
+        ::ibis::c::dispatch {}
         ::ibis::sim::Act {set words [linsert $words 0 sim]}
         ::ibis {set words [linsert $words 0 {*}[lrange [Target $command] 1 end]]}
         default {
