@@ -54,10 +54,11 @@ static ibis_code adopt(struct ibis_port *port, struct ibis_transport *transport,
     return ibis_throw(interp, error);
 }
 
-ibis_code ibis_cmd_open_umad(Tcl_Interp *interp, const char *ca, uint8_t number, uint64_t guid)
+ibis_code ibis_cmd_open_umad(Tcl_Interp *interp, const char *ca, uint8_t number, uint64_t guid,
+                             uint64_t m_key)
 {
     const struct ibis_port_wish wish = {ca[0] != '\0' ? ca : NULL,
-                                        number == UINT8_MAX ? IBIS_ANY_PORT : number, guid};
+                                        number == UINT8_MAX ? IBIS_ANY_PORT : number, guid, m_key};
     struct ibis_error error;
     return adopt(new_port(interp), ibis_umad_open(&wish, &error), &error);
 }

@@ -21,7 +21,8 @@ ibis_code ibis_port_run(struct ibis_port *port, bool (*finished)(void *context),
 
 ibis_code ibis_cmd_local_ports(Tcl_Interp *interp);
 /* An empty name, a number of 255 and a GUID of 0 each mean any. */
-ibis_code ibis_cmd_open_umad(Tcl_Interp *interp, const char *ca, uint8_t number, uint64_t guid);
+ibis_code ibis_cmd_open_umad(Tcl_Interp *interp, const char *ca, uint8_t number, uint64_t guid,
+                             uint64_t m_key);
 ibis_code ibis_cmd_open_ibsim(Tcl_Interp *interp, const char *socket_name, const char *node,
                               bool listen);
 /* The peer gets the handle, each MAD and its address. An empty one makes the loop a mirror. */

@@ -9,7 +9,8 @@ enum { IBIS_ANY_PORT = -1 };
 struct ibis_port_wish {
     const char *ca; /* NULL: any */
     int32_t number;
-    uint64_t guid; /* 0: any */
+    uint64_t guid;  /* 0: any */
+    uint64_t m_key; /* for the SMP that tries a port */
 };
 
 struct ibis_port_list {

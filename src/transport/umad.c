@@ -74,12 +74,19 @@ static void refresh(struct ibis_transport *transport)
     umad_release_port(&port);
 }
 
+/* 0 for an entry that is empty or missing. */
+static uint16_t pkey_at(const struct umad *self, size_t index)
+{
+    const uint16_t pkey = index < self->pkey_count ? self->pkeys[index] : 0;
+    return (pkey & ~FULL_MEMBER) != 0 ? pkey : 0;
+}
+
 /* The same key, or else the partition's other kind of membership. */
 static bool find_pkey(const struct umad *self, uint16_t pkey, uint16_t *index)
 {
     for (uint16_t flip = 0, pass = 0; pass < 2; pass++, flip = FULL_MEMBER)
         for (*index = 0; *index < self->pkey_count; (*index)++)
-            if (self->pkeys[*index] == (pkey ^ flip))
+            if (pkey_at(self, *index) != 0 && self->pkeys[*index] == (pkey ^ flip))
                 return true;
     *index = 0;
     return false;
@@ -116,8 +123,7 @@ static bool put_address(struct umad *self, const struct ibis_packet *packet, ib_
                      pkey, self->base.local.ca);
 }
 
-static void get_address(const struct umad *self, const ib_mad_addr_t *from,
-                        struct ibis_address *address)
+static void get_address(struct umad *self, const ib_mad_addr_t *from, struct ibis_address *address)
 {
     *address = (struct ibis_address){
         .lid = be16toh(from->lid),
@@ -125,8 +131,11 @@ static void get_address(const struct umad *self, const ib_mad_addr_t *from,
         .sl = from->sl,
         .path_bits = from->path_bits,
     };
-    if (address->qp != 0 && !self->devices[0].simulated && from->pkey_index < self->pkey_count)
-        address->pkey = self->pkeys[from->pkey_index];
+    if (address->qp != 0 && !self->devices[0].simulated) {
+        if (pkey_at(self, from->pkey_index) == 0) /* a sweep has filled the entry since */
+            refresh(&self->base);
+        address->pkey = pkey_at(self, from->pkey_index);
+    }
     if (from->grh_present) {
         address->grh = (struct ibis_grh){.present = true,
                                          .gid_index = from->gid_index,
@@ -148,7 +157,7 @@ static bool report_loss_of(const struct ibis_umad_device *device, struct ibis_er
 static bool explain_send(const struct ibis_umad_device *device, const struct ibis_packet *packet,
                          int errnum, struct ibis_error *error)
 {
-    if (errnum == EIO || errnum == ENODEV || device->simulated)
+    if (errnum == EIO || device->simulated)
         return report_loss_of(device, error);
     const char *hint = "";
     if (errnum == EINVAL && ibis_class_is_smp(packet->mad[IBIS_AT_CLASS]))
@@ -173,15 +182,15 @@ static bool send_packet(struct ibis_transport *transport, const struct ibis_pack
         self->awaited += ibis_mad_is_response(packet->mad) ? 0 : 1;
         self->awaited_until_us = now + SIMULATED_DRAIN_US;
     }
-    const struct ibis_agent *agent = ibis_umad_agent_for(device, packet->mad, error);
+    const bool segmented = ibis_class_of(packet->mad[IBIS_AT_CLASS])->rmpp &&
+                           (packet->mad[IBIS_AT_RMPP_FLAGS] & IBIS_RMPP_ACTIVE) != 0;
+    const struct ibis_agent *agent = ibis_umad_agent_for(device, packet->mad, segmented, error);
     if (agent == NULL || !reserve(&self->out, packet->length, error) ||
         !put_address(self, packet, &self->out.umad->addr, error))
         return false;
     memcpy(umad_get_mad(self->out.umad), packet->mad, packet->length);
 
     /* The engine retries requests. Segments of a response only the kernel can send again. */
-    const bool segmented = ibis_class_of(packet->mad[IBIS_AT_CLASS])->rmpp &&
-                           (packet->mad[IBIS_AT_RMPP_FLAGS] & IBIS_RMPP_ACTIVE) != 0;
     const int retries = segmented && packet->timeout_ms == 0 ? RMPP_RESPONSE_RETRIES : 0;
     return umad_send(device->descriptor, (int)agent->id, self->out.umad, (int)packet->length,
                      (int)packet->timeout_ms, retries) == 0 ||
@@ -246,6 +255,17 @@ static bool claim(struct ibis_transport *transport, const struct ibis_service *s
                                   service, wanted, error);
 }
 
+/* A running subnet manager greets a new IsSM port, and libumad2sim crashes if it has no agent. */
+static bool expect_greetings(struct ibis_umad_device *device, struct ibis_error *error)
+{
+    static const struct ibis_service greetings[] = {{IBIS_CLASS_SMP, 1, IBIS_METHOD_GET, 0},
+                                                    {IBIS_CLASS_DIRECTED, 1, IBIS_METHOD_GET, 0}};
+    for (size_t i = 0; device->simulated && i < 2; i++)
+        if (!ibis_umad_device_claim(device, &greetings[i], true, error))
+            return false;
+    return true;
+}
+
 static bool set_issm(struct ibis_transport *transport, bool on, struct ibis_error *error)
 {
     struct umad *self = (struct umad *)transport;
@@ -256,12 +276,8 @@ static bool set_issm(struct ibis_transport *transport, bool on, struct ibis_erro
     if (!on || self->issm >= 0)
         return true;
     struct ibis_umad_device *device = device_for(self, IBIS_CLASS_SMP);
-    /* A running subnet manager greets the new IsSM port, which libumad2sim must be ready for. */
-    static const struct ibis_service greetings[] = {{IBIS_CLASS_SMP, 1, IBIS_METHOD_GET, 0},
-                                                    {IBIS_CLASS_DIRECTED, 1, IBIS_METHOD_GET, 0}};
-    for (size_t i = 0; device->simulated && i < 2; i++)
-        if (!ibis_umad_device_claim(device, &greetings[i], true, error))
-            return false;
+    if (!expect_greetings(device, error))
+        return false;
     char path[64];
     if (umad_get_issm_path(device->port.ca, device->port.number, path, sizeof path) < 0)
         return ibis_fail_posix(error, ENOENT, "%s has no issm device", device->port.ca);
@@ -313,6 +329,8 @@ static struct ibis_transport *open_port(const struct ibis_port_list *list,
         if (!self->devices[i].simulated)
             self->base.descriptors[self->base.descriptor_count++] = self->devices[i].descriptor;
     }
+    if (good && getenv("SIM_SET_ISSM") != NULL)
+        good = expect_greetings(self->devices, error);
     if (!good) {
         close_port(&self->base);
         return NULL;
@@ -322,12 +340,12 @@ static struct ibis_transport *open_port(const struct ibis_port_list *list,
 }
 
 /* A virtual function looks like any port, but its own driver refuses it SMPs. */
-static bool answers_smps(struct ibis_transport *transport)
+static bool answers_smps(struct ibis_transport *transport, uint64_t m_key)
 {
     uint8_t mad[IBIS_MAD_SIZE];
     struct ibis_packet packet = {{.directed = true}, mad, sizeof mad, PROBE_MS, false};
     const struct ibis_header header = {IBIS_CLASS_SMP, .method = IBIS_METHOD_GET,
-                                       .attribute = NODE_INFO};
+                                       .attribute = NODE_INFO, .key = m_key};
     struct ibis_error ignored;
     ibis_mad_build(mad, &header, &packet.address);
     return send_packet(transport, &packet, &ignored) &&
@@ -346,7 +364,7 @@ static struct ibis_transport *open_best(const struct ibis_port_list *list,
     for (const struct ibis_local_port *port = first; rivals && port != NULL;
          port = ibis_ports_choose(list, wish, port, error)) {
         struct ibis_transport *transport = open_port(list, port, error);
-        if (transport != NULL && answers_smps(transport))
+        if (transport != NULL && answers_smps(transport, wish->m_key))
             return transport;
         if (transport != NULL)
             close_port(transport);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { OPENIB_OUI = 0x001405 };
+enum { OPENIB_OUI = 0x001405, KERNEL_CLASSES = 0x50, KERNEL_VERSIONS = 0x83 };
 
 #define ABI_FILE IB_UMAD_ABI_DIR "/" IB_UMAD_ABI_FILE
 
@@ -28,8 +28,10 @@ static bool explain_refusal(const struct ibis_local_port *port, int errnum,
                                "the device file %s (%s:%" PRIu8 ") is missing; in a container, "
                                "pass /dev/infiniband through",
                                path, port->ca, port->number);
-    return ibis_fail_posix(error, errnum, "cannot open %s (%s:%" PRIu8 "): %s", path, port->ca,
-                           port->number, strerror(errnum));
+    return ibis_fail_posix(
+        error, errnum, "cannot open %s (%s:%" PRIu8 "): %s", path, port->ca, port->number,
+        errnum == EINVAL ? "libibumad finds no device for it; version 44 sees only the first 64"
+                         : strerror(errnum));
 }
 
 bool ibis_umad_device_open(struct ibis_umad_device *device, const struct ibis_local_port *port,
@@ -84,14 +86,17 @@ static void explain_registration(const struct ibis_umad_device *device,
                                  const struct ibis_service *service, int errnum,
                                  struct ibis_error *error)
 {
+    const bool smp = ibis_class_is_smp(service->mgmt_class);
     const char *cause = strerror(errnum);
     if (errnum == ENOMEM)
         cause = "the port has its 32 agents, or the class its 8 OUIs";
+    else if (errnum == EINVAL && service->mgmt_class >= KERNEL_CLASSES && !smp)
+        cause = "the kernel does not take classes from 0x50 up";
+    else if (errnum == EINVAL && service->method != 0 && service->version >= KERNEL_VERSIONS)
+        cause = "the kernel does not take this class version";
     else if (errnum == EINVAL && service->method != 0)
         cause = "another program, such as a subnet manager, already receives that method";
-    else if (errnum == EINVAL && !ibis_class_is_smp(service->mgmt_class))
-        cause = "the kernel does not take this class";
-    else if (ibis_class_is_smp(service->mgmt_class))
+    else if (smp)
         cause = "the port has no QP0, as on RoCE or a virtual function; other classes may work";
     ibis_fail_posix(error, errnum, "cannot register class 0x%02x on %s:%" PRIu8 ": %s",
                     service->mgmt_class, device->port.ca, device->port.number, cause);
@@ -125,14 +130,16 @@ static struct ibis_agent *enrol(struct ibis_umad_device *device, const struct ib
 }
 
 const struct ibis_agent *ibis_umad_agent_for(struct ibis_umad_device *device, const uint8_t *mad,
-                                             struct ibis_error *error)
+                                             bool segmented, struct ibis_error *error)
 {
     struct ibis_service service = {mad[IBIS_AT_CLASS], mad[IBIS_AT_CLASS_VERSION],
                                    mad[IBIS_AT_METHOD] & 0x7f, ibis_mad_oui(mad)};
-    /* RMPP acknowledgements of a response come to the agent that claimed the method. */
     struct ibis_agent *agent = ibis_mad_is_response(mad) ? find(device, &service) : NULL;
     if (agent != NULL)
         return agent;
+    /* A response's RMPP acknowledgements come as requests: those of a Set's answer, as Gets. */
+    if (segmented && ibis_mad_is_response(mad) && service.method != 0)
+        return enrol(device, &service, error);
     service.method = 0;
     agent = find(device, &service);
     if (agent != NULL && !agent->stale)

@@ -28,7 +28,7 @@ void ibis_umad_device_close(struct ibis_umad_device *device);
 
 /* The agent that is to send this MAD, registered if need be. */
 const struct ibis_agent *ibis_umad_agent_for(struct ibis_umad_device *device, const uint8_t *mad,
-                                             struct ibis_error *error);
+                                             bool segmented, struct ibis_error *error);
 bool ibis_umad_device_claim(struct ibis_umad_device *device, const struct ibis_service *service,
                             bool wanted, struct ibis_error *error);
 /* libumad2sim gives replies to whichever port registered last, so ours must register again. */

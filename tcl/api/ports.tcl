@@ -68,7 +68,7 @@ proc ::ibis::port::Open_umad {values} {
         set number [ibis::integer "the port of -ca" $digits 0 254]
     }
     set guid [dict get $values -guid]
-    ibis::c::open_umad $ca $number [expr {$guid eq "" ? 0 : $guid}]
+    ibis::c::open_umad $ca $number [expr {$guid eq "" ? 0 : $guid}] [dict get $values -mkey]
 }
 
 proc ::ibis::port::Open_ibsim {values} {
