@@ -18,7 +18,7 @@ namespace eval ::ibis {
         query api/requests        routes tools/routes    send api/requests
         set api/requests          sim sim/sim            stats api/ports
         trace tools/trace         trap api/traps         use api/ports
-        watch api/traps
+        watch api/watch
     }
 
     # Verb -> its declaration, once loaded.
@@ -27,6 +27,7 @@ namespace eval ::ibis {
     # Command prefixes that get a line of text. A library never prints; the shell sets these.
     variable onProgress {}
     variable onWarning {}
+    variable onResult {}
 }
 
 # Sources tcl/NAME.tcl once.
@@ -59,6 +60,13 @@ proc ::ibis::progress {text} {
 proc ::ibis::warn {text} {
     variable onWarning
     if {[llength $onWarning]} {uplevel #0 [list {*}$onWarning $text]}
+    return
+}
+
+# A part of a result that cannot wait for its verb to end, as text and as JSON.
+proc ::ibis::announce {text json} {
+    variable onResult
+    if {[llength $onResult]} {uplevel #0 [list {*}$onResult $text $json]}
     return
 }
 

@@ -1,5 +1,6 @@
 nobase_dist_package_DATA += \
 	tcl/api/attributes.tcl \
+	tcl/api/events.tcl \
 	tcl/api/format.tcl \
 	tcl/api/handlers.tcl \
 	tcl/api/help.tcl \
@@ -9,4 +10,6 @@ nobase_dist_package_DATA += \
 	tcl/api/ports.tcl \
 	tcl/api/requests.tcl \
 	tcl/api/results.tcl \
-	tcl/api/verbs.tcl
+	tcl/api/traps.tcl \
+	tcl/api/verbs.tcl \
+	tcl/api/watch.tcl

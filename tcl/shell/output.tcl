@@ -11,6 +11,7 @@ proc ::ibis::shell::output::attach {} {
     # Tcl would add a carriage return on a terminal, which adds its own.
     foreach channel {stdout stderr} {fconfigure $channel -translation lf}
     set ::ibis::onWarning ::ibis::shell::output::warning
+    set ::ibis::onResult {apply {{text json} {ibis::shell::output::print $text}}}
     # As Tcl's own, but for the keys in the trace.
     proc ::bgerror {message} {ibis::shell::output::complain $::errorInfo}
     if {[ibis::shell::c::columns 2]} {set ::ibis::onProgress ::ibis::shell::output::progress}

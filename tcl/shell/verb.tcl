@@ -24,6 +24,7 @@ proc ::ibis::shell::verb::job {given verb words} {
     ibis::shell::c::catchSignals verb
     # Whatever the locale: a saved fabric must hold its names unchanged.
     fconfigure stdout -encoding utf-8
+    if {$json} {set ::ibis::onResult {apply {{text json} {ibis::shell::output::print $json}}}}
     ibis::shell::options::apply $given
     list script [list ::ibis::shell::verb::Run $json $verb $own] \
         [list ::ibis::shell::verb::Done $json $verb $own]
