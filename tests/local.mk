@@ -29,3 +29,4 @@ include tests/attributes/local.mk
 include tests/dump/local.mk
 include tests/fuzz/local.mk
 include tests/faults/local.mk
+include tests/kernel/local.mk
