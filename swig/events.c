@@ -199,17 +199,17 @@ void ibis_port_retire(struct ibis_port *port)
 static ibis_code turn(struct ibis_port *port)
 {
     static const struct ibis_error closed = {IBIS_FAULT_CLOSED, 0, "the port was closed"};
-    const struct ibis_error *failure =
-        port->engine != NULL ? ibis_engine_failure(port->engine) : &closed;
+    /* A deleted interpreter closes its ports only once this call has returned. */
+    const bool open = port->engine != NULL && !Tcl_InterpDeleted(port->interp);
+    const struct ibis_error *failure = open ? ibis_engine_failure(port->engine) : &closed;
     if (failure != NULL)
         return ibis_throw(port->interp, failure);
-    if (Tcl_AsyncReady())
-        IBIS_TRY(Tcl_AsyncInvoke(port->interp, TCL_OK));
     IBIS_TRY(Tcl_Canceled(port->interp, TCL_LEAVE_ERR_MSG));
     ibis_engine_process(port->engine, STAILQ_EMPTY(&port->prompt) ? BLOCKING_SLICE_US : 0);
     for (Tcl_Obj *script; (script = take_note(port, false)) != NULL;)
         IBIS_TRY(evaluate(port->interp, script, true));
-    return TCL_OK;
+    /* Not just before the engine turns: a handler may run a script, which may close the port. */
+    return Tcl_AsyncReady() ? Tcl_AsyncInvoke(port->interp, TCL_OK) : TCL_OK;
 }
 
 ibis_code ibis_port_run(struct ibis_port *port, bool (*finished)(void *context), void *context)

@@ -133,13 +133,12 @@ ibis::verb close ibis::port::Close {
 
 proc ::ibis::port::Close {port args} {
     variable handles
-    variable commands
     ibis::parse close $args
     if {![dict exists $handles $port]} return
     set handle [dict get $handles $port]
-    set command [dict get $commands $handle]
-    # Not through the trace, which would swallow the error of a capture.
-    try {Shut $handle} finally {rename $command {}}
+    # Not through the trace, which would swallow the error of a capture. An alias keeps its first
+    # name as a token, even if it was renamed or hidden.
+    try {Shut $handle} finally {interp alias {} ::ibis::$handle {}}
     return
 }
 

@@ -121,6 +121,7 @@ proc ::ibis::request::Batch {port args} {
     set given [ParseBatch $args]
     dict with given {}
     if {![llength $each]} {return [Run $port $requests $command]}
+    set handle [ibis::handle $port]
     while 1 {
         if {[llength $from]} {
             set requests {}
@@ -129,6 +130,9 @@ proc ::ibis::request::Batch {port args} {
                 if {$request eq ""} {set from {}} else {lappend requests $request}
             }
         }
+        # The prefixes may have closed the port, renamed it, or made another the default.
+        if {![dict exists $ibis::port::commands $handle]} {throw {IBIS CLOSED} "the port was closed"}
+        set port [dict get $ibis::port::commands $handle]
         foreach request $requests result [Run $port $requests {}] {
             try {uplevel #0 [list {*}$each $request $result]} on break {} return on continue {} {}
         }
