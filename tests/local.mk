@@ -10,7 +10,7 @@ tests/run: tests/run.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) tests && sed -e 's|[@]TCLSH@|$(TCLSH)|' \
 		-e 's|[@]SOURCE@|$(abs_srcdir)|' -e 's|[@]BUILD@|$(abs_builddir)|g' $< >$@ && chmod +x $@
 
-EXTRA_DIST += tests/leaks.supp tests/sanitize
+EXTRA_DIST += tests/sanitize tests/sanitize.supp
 .PHONY: check-sanitized clean-sanitized
 check-sanitized:
 	$(srcdir)/tests/sanitize sanitized
