@@ -333,12 +333,14 @@ static ibis_code parse_typed(struct parser *parser)
     call->raw = parser->given[RAW] != NULL;
     call->table = parser->verb == QUERY;
     request->shortest_reply = (uint16_t)(start + (call->table ? 0 : layout->size));
-    if (parser->verb != SET || layout->no_read || mgmt_class == IBIS_CLASS_SA ||
-        !layout->methods[IBIS_METHOD_GET]) {
+    const bool reads_first = parser->verb == SET && !layout->no_read &&
+                             mgmt_class != IBIS_CLASS_SA && layout->methods[IBIS_METHOD_GET];
+    if (reads_first || (parser->fields == NULL && parser->verb != CLEAR))
+        ibis_patch_apply_selectors(&patch, layout, request->mad + start);
+    else
         ibis_patch_apply(&patch, layout, request->mad + start);
+    if (!reads_first)
         return TCL_OK;
-    }
-    ibis_patch_apply_selectors(&patch, layout, request->mad + start);
     call->job.change = malloc(sizeof *call->job.change);
     if (call->job.change == NULL)
         return ibis_throw_memory(parser->interp);
