@@ -28,11 +28,14 @@ void ibis_note_reply(struct ibis_engine *engine, struct ibis_flight *flight)
     if (flight->blamed)
         ibis_window_pardon(&engine->window, &flight->before_blame);
     ibis_window_on_reply(&engine->window, flight->load);
-    /* It does answer after all, so the earlier try was lost on the way. */
-    if (flight->request != NULL && flight->request->progress.unblamed.in_flight != 0) {
-        ibis_window_on_loss(&engine->window, flight->request->progress.unblamed);
-        flight->request->progress.unblamed.in_flight = 0;
-    }
+    if (flight->request == NULL)
+        return;
+    struct ibis_progress *progress = &flight->request->progress;
+    if (progress->earlier == flight) /* only slow */
+        progress->losses--;
+    else if (progress->unblamed.in_flight != 0) /* it answers, so a try was lost on the way */
+        ibis_window_on_loss(&engine->window, progress->unblamed);
+    progress->unblamed.in_flight = 0;
 }
 
 /* Only once per silence: a node that has just died says nothing about the fabric's load. */
@@ -48,30 +51,56 @@ static void blame(struct ibis_engine *engine, struct ibis_flight *flight)
     ibis_window_on_loss(&engine->window, flight->load);
 }
 
-void ibis_lose(struct ibis_engine *engine, struct ibis_flight *flight)
+static uint32_t retries_of(const struct ibis_engine *engine, const struct ibis_request *request)
 {
-    struct ibis_request *request = flight->request;
-    if (request == NULL) {
-        ibis_land(engine, flight);
-        return;
-    }
-    struct ibis_progress *progress = &request->progress;
+    return request->retries >= 0 ? (uint32_t)request->retries : engine->settings.retries;
+}
+
+static void count_loss(struct ibis_engine *engine, struct ibis_flight *flight)
+{
+    struct ibis_progress *progress = &flight->request->progress;
     blame(engine, flight);
     if (!flight->blamed && progress->losses == 0)
         progress->unblamed = flight->load;
+    progress->losses++;
+}
+
+void ibis_lose(struct ibis_engine *engine, struct ibis_flight *flight)
+{
+    struct ibis_request *request = flight->request;
+    if (request == NULL || request->progress.earlier == flight) {
+        ibis_land(engine, flight);
+        return;
+    }
+    count_loss(engine, flight);
     ibis_land(engine, flight);
     engine->address_suspect |=
         request->address.to_sm || (request->address.directed && request->address.lid != 0);
-
-    const uint32_t retries =
-        request->retries >= 0 ? (uint32_t)request->retries : engine->settings.retries;
-    if (progress->losses++ < retries) {
-        engine->counters.retried++;
+    if (request->progress.losses <= retries_of(engine, request)) {
         ibis_schedule_again(engine, request);
     } else {
         engine->counters.timed_out++;
         ibis_complete(engine, request, (struct ibis_result){.outcome = IBIS_TIMEOUT});
     }
+}
+
+/*
+ * Later SMPs are answered and this one is not, so it was probably dropped. A Get uses its first
+ * retry now, and takes whichever answer comes; else one overflow would cost a whole timeout.
+ */
+static void suspect(struct ibis_engine *engine, struct ibis_flight *flight)
+{
+    struct ibis_request *request = flight->request;
+    flight->suspected = true;
+    blame(engine, flight);
+    if (request == NULL || flight->destination->lane != &engine->smp ||
+        request->progress.losses > 0 || retries_of(engine, request) == 0 ||
+        !ibis_mad_only_reads(request->mad))
+        return;
+    count_loss(engine, flight);
+    ibis_schedule_again(engine, request);
+    flight->request = request;
+    request->progress.earlier = flight;
 }
 
 static bool is_overtaken(const struct ibis_flight *flight)
@@ -94,12 +123,12 @@ void ibis_expire(struct ibis_engine *engine)
         next = TAILQ_NEXT(flight, link);
         if (now >= flight->deadline_us) {
             ibis_lose(engine, flight);
-        } else if (!flight->overdue && now >= overdue_at(flight)) {
-            flight->overdue = true;
-            flight->destination->lane->live--;
-            if (is_overtaken(flight))
-                blame(engine, flight);
+            continue;
         }
+        if (!flight->overdue && now >= overdue_at(flight))
+            ibis_leave_window(engine, flight);
+        if (flight->overdue && !flight->suspected && is_overtaken(flight))
+            suspect(engine, flight);
     }
     for (struct ibis_request *request = TAILQ_FIRST(&engine->resting), *next; request;
          request = next) {

@@ -53,8 +53,9 @@ struct ibis_request {
         TAILQ_ENTRY(ibis_request) link;
         struct ibis_destination *destination;
         struct ibis_flight *flight;
+        struct ibis_flight *earlier; /* a try that was repeated early, and may yet be answered */
         int64_t resume_us;
-        uint32_t tries, losses;
+        uint32_t tries, losses, repeats;
         uint8_t state, busy_replies, redirects;
         struct ibis_load unblamed; /* the load at a loss that the window does not know of */
     } progress;

@@ -31,7 +31,7 @@ struct ibis_destination {
     struct ibis_requests queue;
     struct ibis_lane *lane;
     uint64_t key;
-    uint32_t flights, references;
+    uint32_t flights, live, references;
     bool ready;
 };
 
@@ -45,7 +45,7 @@ struct ibis_flight {
     uint32_t tid;
     uint8_t mgmt_class;
     struct ibis_load load;
-    bool overdue, blamed, drop_reply;
+    bool overdue, suspected, blamed, drop_reply;
     struct ibis_window before_blame;
 };
 
@@ -102,6 +102,8 @@ void ibis_unschedule(struct ibis_engine *engine, struct ibis_request *request);
 bool ibis_lane_can_send(const struct ibis_engine *engine, const struct ibis_lane *lane);
 struct ibis_request *ibis_next_in_turn(struct ibis_engine *engine, struct ibis_lane *lane);
 struct ibis_flight *ibis_take_off(struct ibis_engine *engine, struct ibis_request *request);
+void ibis_leave_window(const struct ibis_engine *engine, struct ibis_flight *flight);
+void ibis_detach(struct ibis_engine *engine, struct ibis_request *request);
 void ibis_land(struct ibis_engine *engine, struct ibis_flight *flight);
 
 /* sender.c */

@@ -82,7 +82,9 @@ void ibis_match_reply(struct ibis_engine *engine, const struct ibis_packet *pack
         struct ibis_request *request = flight->request;
         ibis_note_reply(engine, flight);
         ibis_land(engine, flight);
-        if (request != NULL)
+        if (request != NULL) {
+            ibis_detach(engine, request); /* from its early repeat, if it has one */
             judge(engine, request, packet);
+        }
     }
 }

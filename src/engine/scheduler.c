@@ -45,8 +45,11 @@ static void set_ready(struct ibis_destination *destination, bool ready)
 
 static void reconsider(const struct ibis_engine *engine, struct ibis_destination *destination)
 {
-    const uint32_t depth = destination->lane == &engine->smp ? engine->window.depth : GSI_DEPTH;
-    set_ready(destination, !TAILQ_EMPTY(&destination->queue) && destination->flights < depth);
+    const bool room =
+        destination->lane == &engine->smp
+            ? destination->flights < IBIS_SMP_DEPTH && destination->live < engine->window.depth
+            : destination->flights < GSI_DEPTH;
+    set_ready(destination, room && !TAILQ_EMPTY(&destination->queue));
 }
 
 static void release(const struct ibis_engine *engine, struct ibis_destination *destination)
@@ -93,7 +96,7 @@ bool ibis_schedule(struct ibis_engine *engine, struct ibis_request *request)
     return true;
 }
 
-static void detach(struct ibis_engine *engine, struct ibis_request *request)
+void ibis_detach(struct ibis_engine *engine, struct ibis_request *request)
 {
     struct ibis_progress *progress = &request->progress;
     if (progress->state == IBIS_QUEUED)
@@ -108,7 +111,7 @@ static void detach(struct ibis_engine *engine, struct ibis_request *request)
 /* At the front, since it has waited once already. */
 void ibis_schedule_again(struct ibis_engine *engine, struct ibis_request *request)
 {
-    detach(engine, request);
+    ibis_detach(engine, request);
     request->progress.state = IBIS_QUEUED;
     TAILQ_INSERT_HEAD(&request->progress.destination->queue, request, progress.link);
     reconsider(engine, request->progress.destination);
@@ -116,7 +119,9 @@ void ibis_schedule_again(struct ibis_engine *engine, struct ibis_request *reques
 
 void ibis_unschedule(struct ibis_engine *engine, struct ibis_request *request)
 {
-    detach(engine, request);
+    ibis_detach(engine, request);
+    if (request->progress.earlier != NULL)
+        request->progress.earlier->request = NULL;
     release(engine, request->progress.destination);
 }
 
@@ -141,6 +146,7 @@ struct ibis_flight *ibis_take_off(struct ibis_engine *engine, struct ibis_reques
     struct ibis_destination *destination = request->progress.destination;
     destination->references++;
     destination->flights++;
+    destination->live++;
     destination->lane->flights++;
     destination->lane->live++;
     *flight = (struct ibis_flight){
@@ -149,11 +155,11 @@ struct ibis_flight *ibis_take_off(struct ibis_engine *engine, struct ibis_reques
         .serial = ++engine->serial,
         .tid = engine->next_tid,
         .mgmt_class = ibis_request_bytes(request)[IBIS_AT_CLASS],
-        .load = {(uint8_t)destination->lane->live, destination->flights > 1},
+        .load = {(uint8_t)destination->lane->live, destination->live > 1},
     };
     TAILQ_INSERT_TAIL(&engine->flights, flight, link);
 
-    detach(engine, request);
+    ibis_detach(engine, request);
     request->progress.state = IBIS_FLYING;
     request->progress.flight = flight;
     set_ready(destination, false); /* to the back of the line */
@@ -161,16 +167,27 @@ struct ibis_flight *ibis_take_off(struct ibis_engine *engine, struct ibis_reques
     return flight;
 }
 
-/* The flight's request, if it has one, is left idle for the caller to complete or requeue. */
+void ibis_leave_window(const struct ibis_engine *engine, struct ibis_flight *flight)
+{
+    flight->overdue = true;
+    flight->destination->live--;
+    flight->destination->lane->live--;
+    reconsider(engine, flight->destination);
+}
+
+/* A request whose latest try this was is left idle, for the caller to complete or requeue. */
 void ibis_land(struct ibis_engine *engine, struct ibis_flight *flight)
 {
     struct ibis_destination *destination = flight->destination;
-    if (flight->request != NULL)
-        detach(engine, flight->request);
+    if (flight->request != NULL && flight->request->progress.earlier == flight)
+        flight->request->progress.earlier = NULL;
+    else if (flight->request != NULL)
+        ibis_detach(engine, flight->request);
+    if (!flight->overdue)
+        ibis_leave_window(engine, flight);
     TAILQ_REMOVE(&engine->flights, flight, link);
     flight->destination = NULL;
     destination->flights--;
     destination->lane->flights--;
-    destination->lane->live -= flight->overdue ? 0 : 1;
     release(engine, destination);
 }

@@ -94,7 +94,12 @@ static void send_one(struct ibis_engine *engine, struct ibis_request *request)
     struct ibis_error error;
     struct ibis_flight *flight = ibis_take_off(engine, request);
     const bool sent = launch(engine, request, flight, &error);
-    request->progress.tries += sent ? 1 : 0;
+    struct ibis_progress *progress = &request->progress;
+    progress->tries += sent ? 1 : 0;
+    if (sent && progress->repeats < progress->losses) {
+        progress->repeats++;
+        engine->counters.retried++;
+    }
     if (sent && !request->no_reply)
         return;
     ibis_land(engine, flight);

@@ -4,7 +4,6 @@
 
 enum {
     FIRST_SIZE = 4,
-    LEAST_SIZE = 2,
     MOST_SIZE = 32,
     /* Probing a full fabric then costs one MAD in some hundreds. */
     LEAST_PATIENCE = 64,
@@ -17,7 +16,8 @@ enum {
 
 void ibis_window_init(struct ibis_window *window)
 {
-    *window = (struct ibis_window){.size = FIRST_SIZE, .depth = 2, .patience = 1};
+    *window = (struct ibis_window){
+        .size = FIRST_SIZE, .least = 1, .depth = IBIS_SMP_DEPTH, .patience = 1};
 }
 
 void ibis_window_on_reply(struct ibis_window *window, struct ibis_load load)
@@ -25,7 +25,7 @@ void ibis_window_on_reply(struct ibis_window *window, struct ibis_load load)
     if (load.paired && window->pair_trouble > 0)
         window->pair_trouble--;
     if (window->depth == 1 && ++window->solo_replies >= SOLO_REPLIES) {
-        window->depth = 2;
+        window->depth = IBIS_SMP_DEPTH;
         window->solo_replies = window->pair_trouble = 0;
     }
     /* A half-empty window proves nothing about a larger one. */
@@ -38,8 +38,15 @@ void ibis_window_on_reply(struct ibis_window *window, struct ibis_load load)
 
 void ibis_window_on_loss(struct ibis_window *window, struct ibis_load load)
 {
+    /* Lost with nothing else under way: the fabric loses MADs anyhow, and going slower is no cure.
+     */
+    if (load.in_flight == 1) {
+        window->least = FIRST_SIZE;
+        window->size = MAX(window->size, window->least);
+        return;
+    }
     /* The fabric held the others, so that many fit. Losses of one burst then count once. */
-    const uint32_t fitted = MAX(load.in_flight - 1U, MAX(window->size / 2, LEAST_SIZE));
+    const uint32_t fitted = MAX(load.in_flight - 1U, MAX(window->size / 2, window->least));
     window->size = MIN(window->size, fitted);
     window->patience = MIN(MAX(2 * window->patience, LEAST_PATIENCE), MOST_PATIENCE);
     window->credit = 0;

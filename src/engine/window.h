@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { IBIS_SMP_DEPTH = 2 }; /* the most in flight to one destination */
+
 /* What else was under way when a MAD left. */
 struct ibis_load {
     uint8_t in_flight; /* itself included; 0 for no MAD */
@@ -15,7 +17,7 @@ struct ibis_load {
 };
 
 struct ibis_window {
-    uint32_t size;
+    uint32_t size, least;
     uint32_t depth;    /* in flight to one destination */
     uint32_t patience; /* replies at full load before the size grows */
     uint32_t credit;
