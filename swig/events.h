@@ -13,6 +13,7 @@ STAILQ_HEAD(ibis_notes, ibis_note);
 
 struct ibis_port {
     Tcl_Interp *interp;
+    const struct ibis_state *state;
     struct ibis_engine *engine;
     Tcl_Obj *handle, *peer;
     struct ibis_script_tap *tap;

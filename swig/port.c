@@ -1,4 +1,5 @@
 #include "swig/events.h"
+#include "swig/state.h"
 #include "swig/vocabulary.h"
 #include "transport/ibsim.h"
 #include "transport/loop.h"
@@ -16,8 +17,10 @@ static void release(void *object)
 {
     struct ibis_port *port = object;
     ibis_port_retire(port);
-    if (port->engine != NULL)
+    if (port->engine != NULL) {
+        ibis_engine_transport(port->engine)->exiting = port->state->exiting;
         ibis_engine_close(port->engine);
+    }
     port->engine = NULL;
     ibis_replace(&port->peer, NULL);
     ibis_replace(&port->handle, NULL);
@@ -34,7 +37,7 @@ struct ibis_engine *ibis_port_engine(const struct ibis_port *port)
 static struct ibis_port *new_port(Tcl_Interp *interp)
 {
     struct ibis_port *port = (struct ibis_port *)ckalloc(sizeof *port);
-    *port = (struct ibis_port){.interp = interp};
+    *port = (struct ibis_port){.interp = interp, .state = ibis_state_of(interp)};
     STAILQ_INIT(&port->prompt);
     STAILQ_INIT(&port->patient);
     return port;

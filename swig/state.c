@@ -22,10 +22,8 @@ static void destroy(Tcl_HashEntry *entry)
     ckfree(handle);
 }
 
-/* Also on `exit`, which deletes no interpreter: ibsim keeps the slot of a client that vanishes. */
-static void release_handles(ClientData data)
+static void release_handles(struct ibis_state *state)
 {
-    struct ibis_state *state = data;
     Tcl_HashSearch search;
     /* Each release destroys only its own entry, so the search stays valid. */
     for (Tcl_HashEntry *entry = Tcl_FirstHashEntry(&state->handles, &search); entry != NULL;
@@ -33,11 +31,19 @@ static void release_handles(ClientData data)
         destroy(entry);
 }
 
+/* `exit` deletes no interpreter, and ibsim keeps the slot of a client that vanishes. */
+static void on_exit_command(ClientData data)
+{
+    struct ibis_state *state = data;
+    state->exiting = true;
+    release_handles(state);
+}
+
 static void delete_state(ClientData data, Tcl_Interp *interp)
 {
     ibis_drop_deferred(interp);
     struct ibis_state *state = data;
-    Tcl_DeleteThreadExitHandler(release_handles, state);
+    Tcl_DeleteThreadExitHandler(on_exit_command, state);
     release_handles(state);
     Tcl_DeleteHashTable(&state->handles);
     ibis_registry_clear(&state->registry);
@@ -68,7 +74,7 @@ struct ibis_state *ibis_state_of(Tcl_Interp *interp)
     ibis_replace(&state->ok_word, Tcl_NewStringObj("ok", -1));
     ibis_replace(&state->value_word, Tcl_NewStringObj("value", -1));
     Tcl_SetAssocData(interp, STATE_KEY, delete_state, state);
-    Tcl_CreateThreadExitHandler(release_handles, state);
+    Tcl_CreateThreadExitHandler(on_exit_command, state);
     return state;
 }
 

@@ -24,6 +24,7 @@ struct ibis_state {
     Tcl_Obj *status_word, *ok_word, *value_word;
     Tcl_Obj *default_port;
     struct ibis_shared_values *shared;
+    bool exiting;
     bool sealed; /* the built-in layouts are all declared */
 };
 

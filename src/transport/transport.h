@@ -69,6 +69,8 @@ struct ibis_transport {
     size_t descriptor_count;
     /* How long after a timeout the transport's own report of it may come. */
     uint32_t grace_ms;
+    /* Set before closing if the process is about to end, so that the close need not wait. */
+    bool exiting;
 };
 
 /* Shared by the transports. */

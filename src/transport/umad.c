@@ -295,9 +295,10 @@ static void close_port(struct ibis_transport *transport)
     struct ibis_packet packet;
     set_issm(transport, false, &ignored);
     /* A reply that comes after the close would crash libumad2sim. */
-    while (self->awaited > 0 && ibis_monotonic_us(transport) < self->awaited_until_us)
+    const bool left_open = self->awaited > 0 && transport->exiting;
+    while (!left_open && self->awaited > 0 && ibis_monotonic_us(transport) < self->awaited_until_us)
         receive_packet(transport, SIMULATED_DRAIN_US / 10, &packet, &ignored);
-    for (size_t i = 0; i < self->device_count; i++)
+    for (size_t i = 0; !left_open && i < self->device_count; i++)
         ibis_umad_device_close(&self->devices[i]);
     free(self->out.umad);
     free(self->in.umad);

@@ -70,7 +70,7 @@ static void check(struct trial *trial, uint32_t number, const struct ibis_reques
         assert(ibis_mad_attribute(result->reply) == ATTRIBUTE);
         assert(ibis_bytes_get(result->reply, DATA + IBIS_SMP_DATA_SIZE - 8, 8) == wire_mix(number));
     } else if (result->outcome == IBIS_REFUSED) {
-        assert(result->status != 0 && result->status == record->status);
+        assert(result->status != 0 && (record->statuses >> result->status & 1) != 0);
     } else if (result->outcome == IBIS_TIMEOUT) {
         assert(result->tries > RETRIES && result->reply == NULL);
         assert(result->uncertain == (request->mad[IBIS_AT_METHOD] == IBIS_METHOD_SET));

@@ -96,7 +96,8 @@ static int64_t answer(struct wire *wire, const struct ibis_packet *request, uint
     if (wire_strikes(wire, WIRE_LATE))
         delay_us = timeout_us + 1 + wire_roll(wire, 3 * (uint32_t)timeout_us);
 
-    const uint16_t status = wire->records[number].status = choose_status(wire, number);
+    const uint16_t status = choose_status(wire, number);
+    wire->records[number].statuses |= 1U << status;
     ibis_mad_make_response(mad, status);
     ibis_bytes_set(mad, DATA_END - 8, 8, wire_mix(number));
     if (status == 0 && wire_strikes(wire, WIRE_CORRUPT))

@@ -30,7 +30,7 @@ enum { WIRE_NODES = 200, WIRE_DEPTH = 2 };
 struct wire_record {
     uint32_t tries;
     int64_t sent_us;
-    uint16_t status; /* of the latest answer */
+    uint32_t statuses; /* a bit for each that it was answered with */
     bool unsendable, completed;
 };
 
