@@ -4,7 +4,7 @@
 namespace eval ::ibis::legacy {
     # Class -> its row of the table.
     variable classes {}
-    # Global object -> {CLASS HANDLE}.
+    # Class -> the handle of its global object.
     variable globals {}
     variable names {}
     variable address 0x550000000000
@@ -57,7 +57,7 @@ proc ::ibis::legacy::Class {class args} {
     lassign [dict get $row -object] object number
     if {$object eq ""} return
     set handle [expr {$number eq "" ? [NewPointer $class] : "[dict get $row -prefix]:$number"}]
-    dict set globals $object [list $class $handle]
+    dict set globals $class $handle
     lappend names [interp alias {} $object {} ::ibis::legacy::Object_$class $handle]
 }
 

@@ -34,7 +34,11 @@ proc ::ibis::legacy::WrongMethodCount {class method} {
 
 proc ::ibis::legacy::MakeObject {class} {
     set row [Compiled $class]
-    set bytes [expr {[dict get $row -object] eq "" ? {[Bytes $handle]} : {$store($handle)}}]
+    set bytes {[Bytes $handle]}
+    if {[dict get $row -object] ne ""} {
+        set bytes {$store($handle)}
+        AllocateGlobal $class
+    }
     set check [expr {$class eq "ibis_opt_t" ? "" : [format {
         if {$stage ne "bound" || ![info exists views($handle)]} {Unusable %s $handle $args}
     } $class]}]

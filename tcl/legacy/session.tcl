@@ -8,7 +8,7 @@ namespace eval ::ibis::legacy {
     variable timeout 800
     variable log {}
     variable verbosity 0
-    variable options [lindex [dict get $globals ibis_opts] 1]
+    variable options [dict get $globals ibis_opt_t]
 }
 
 proc ::ibis::legacy::Option {name} {

@@ -10,8 +10,8 @@ namespace eval ::ibis::legacy {
     variable store
     # Handle -> {CLASS OUTERMOST OFFSET {FIELD HANDLE ...}}
     variable views
-    # The number of the latest SA handle.
-    variable serial 0
+    # The number of the latest SA handle. The global objects have those up to 22.
+    variable serial 22
 }
 
 # A layout's fields by name, without those of other variants than WHEN.
@@ -107,6 +107,20 @@ proc ::ibis::legacy::Allocate {class handle bytes} {
     AddView $class $handle $handle 0
 }
 
+# Gives a class's global object its bytes, unless it has them. Its inner structure, if any, has the
+# number before its own.
+proc ::ibis::legacy::AllocateGlobal {class} {
+    variable globals
+    variable serial
+    variable store
+    set handle [dict get $globals $class]
+    if {[info exists store($handle)]} return
+    set latest $serial
+    if {[scan $handle {%*[a-z]:%d} number] == 1} {set serial [expr {$number - 2}]}
+    Allocate $class $handle {}
+    set serial $latest
+}
+
 proc ::ibis::legacy::RemoveView {handle} {
     variable views
     foreach inner [dict values [lindex $views($handle) 3]] {RemoveView $inner}
@@ -120,7 +134,7 @@ proc ::ibis::legacy::Free {class handle} {
     if {![info exists store($handle)]} {
         ibis::refuse "$handle is part of a record, and goes when that is deleted"
     }
-    if {$handle eq [lindex [dict get $globals [lindex [dict get [Compiled $class] -object] 0]] 1]} {
+    if {$handle eq [dict get $globals $class]} {
         ibis::refuse "$handle is a global query object, which cannot be deleted"
     }
     RemoveView $handle
@@ -130,10 +144,14 @@ proc ::ibis::legacy::Free {class handle} {
 
 # The live handle of CLASS that TEXT names, or empty. A query's result names its first record.
 proc ::ibis::legacy::Find {class text} {
+    variable globals
     variable views
     if {![info exists views($text)]} {
+        if {[scan $text { %[a-z]:%d} prefix number] != 2} return
         scan $text %s text
-        if {[string index $text 0] eq "_" || ![info exists views($text)]} return
+        # A script may know the handle of a global object without having asked for it.
+        if {$number <= 22} {dict for {owner -} $globals {AllocateGlobal $owner}}
+        if {![info exists views($text)]} return
     }
     if {[lindex $views($text) 0] eq $class} {return $text}
 }
@@ -181,13 +199,3 @@ proc ::ibis::legacy::Argument {position command class text} {
     ibis::refuse "Type error in argument $position of $command. Expected _${class}_p,\
         received [string range [ibis::quote $received] 1 end-1]"
 }
-
-# The global objects hold the first SA numbers, each one after that of its inner structure.
-apply {{} {
-    variable globals
-    variable serial
-    dict for {object global} $globals {
-        Allocate {*}$global {}
-        regexp {:([0-9]+)$} [lindex $global 1] -> serial
-    }
-} ::ibis::legacy}
