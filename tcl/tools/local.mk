@@ -1,0 +1,15 @@
+nobase_dist_package_DATA += \
+	tcl/test/test.tcl \
+	tcl/tools/bringup.tcl \
+	tcl/tools/common.tcl \
+	tcl/tools/conform.tcl \
+	tcl/tools/conformchecks.tcl \
+	tcl/tools/counters.tcl \
+	tcl/tools/draw.tcl \
+	tcl/tools/link.tcl \
+	tcl/tools/links.tcl \
+	tcl/tools/prometheus.tcl \
+	tcl/tools/routecheck.tcl \
+	tcl/tools/routefile.tcl \
+	tcl/tools/routes.tcl \
+	tcl/tools/trace.tcl

@@ -1,0 +1,278 @@
+# package ibis::test: constraints, a simulated fabric and assertions for tcltest suites.
+# All of it works on the default port, so a suite does not know which kind of fabric it has.
+
+package require tcltest 2.5
+ibis::library api/ports
+ibis::library tools/links
+
+namespace eval ::ibis::test {
+    namespace export {[a-z]*}
+
+    variable pollMs 50
+    # The fixture's simulator and port, and the port options that were the defaults before.
+    variable fixture {}
+    # The changes that `restore` has yet to undo, the latest first.
+    variable changes {}
+}
+
+proc ::ibis::test::Fail {message} {
+    throw {IBIS ASSERT} $message
+}
+
+proc ::ibis::test::DefaultPort {} {
+    if {[dict exists $::ibis::port::handles ::ibis]} {ibis use}
+}
+
+# Sets the constraints by what the default port can do now. If that is not open yet it stays so,
+# and the suite may still choose it.
+proc ::ibis::test::constraints {} {
+    lassign {0 0 0 0} fabric subnet writable simulated
+    set port [DefaultPort]
+    catch {
+        if {$port eq ""} {set port [set own [ibis open -capture {} -trace {} -issm 0]]}
+        set info [$port info]
+        set writable [expr {![$port configure -readonly]}]
+        set simulated [expr {[$port configure -transport] ne "umad"
+            || [string match ibsim* [dict get $info ca]]}]
+        set local [$port get PortInfo -dr 0 -port [dict get $info port]]
+        set fabric [expr {[dict get $local PortState] ne "Down"}]
+        set subnet [expr {[dict get $local PortState] eq "Active"
+            && [ibis::tool::isLid [dict get $local LID]]}]
+    }
+    if {[info exists own]} {$own close}
+    foreach name {fabric subnet writable simulated} {tcltest::testConstraint $name [set $name]}
+    tcltest::testConstraint hardware [expr {$fabric && !$simulated}]
+    return
+}
+
+# Starts a simulator, with the words of `ibis sim start`, and makes it the default port's fabric.
+proc ::ibis::test::simulate {args} {
+    variable fixture
+    release
+    set sim [ibis sim start {*}$args]
+    set options [$sim options]
+    set before [concat {*}[lmap option [dict keys $options] {list $option [ibis defaults $option]}]]
+    set earlier [DefaultPort]
+    try {
+        ibis defaults {*}$options
+        set port [ibis use [ibis open]]
+    } on error {message outcome} {
+        ibis defaults {*}$before
+        $sim stop
+        return -options $outcome $message
+    }
+    set fixture [list $sim $port $before $earlier]
+    constraints
+    return $sim
+}
+
+# Ends that simulator, and goes back to the earlier default port.
+proc ::ibis::test::release {} {
+    variable fixture
+    if {![llength $fixture]} return
+    lassign $fixture sim port before earlier
+    set fixture {}
+    try {
+        restore
+    } finally {
+        foreach command [list $port $sim] {if {[namespace which $command] ne ""} {rename $command {}}}
+        ibis defaults {*}$before
+        if {[namespace which $earlier] ne ""} {ibis use $earlier}
+        constraints
+    }
+}
+
+proc ::ibis::test::HasAdapter {} {
+    foreach port [ibis ports] {if {[dict get $port linklayer] ne "Ethernet"} {return 1}}
+    return 0
+}
+
+# Simulates a fabric only if none was chosen and the machine has no InfiniBand port: a suite must
+# not pass on the simulator because a cable is out.
+proc ::ibis::test::useFabric {args} {
+    set chosen [expr {[DefaultPort] ne "" || [ibis defaults -transport] ne "umad"
+        || [ibis defaults -ca] ne "" || [ibis defaults -guid] ne ""}]
+    if {$chosen || [HasAdapter]} {return [constraints]}
+    puts [tcltest::outputChannel] "This machine has no InfiniBand port, so the fabric is simulated."
+    simulate {*}$args
+    return
+}
+
+# Cleans up, prints tcltest's totals and returns an exit status: 1 if a test failed or none ran.
+proc ::ibis::test::finish {} {
+    set status [expr {$tcltest::numTests(Failed) > 0 || $tcltest::numTests(Passed) == 0}]
+    try {restore} finally {
+        release
+        tcltest::cleanupTests
+    }
+    return $status
+}
+
+# A message for each field of ATTRIBUTE's BYTES that is not as EXPECTED. Values are compared as
+# bits, so that 4, active and Active are one.
+proc ::ibis::test::Differences {attribute bytes expected} {
+    lmap {name value} $expected {
+        set wanted [ibis attribute encode $attribute [list $name $value] $bytes]
+        if {$wanted eq $bytes} continue
+        lassign [ibis attribute decode $attribute $bytes -fields [list $name]] name actual
+        string cat "$name is [ibis::quote $actual], not [ibis::quote $value]"
+    }
+}
+
+proc ::ibis::test::Subject {attribute address} {
+    return "$attribute at [ibis::format::text [regsub -all -nocase {(-m?key) \S+} $address {\1 ***}]]"
+}
+
+proc ::ibis::test::Fields {fields} {
+    if {![llength [ibis::pairs "the fields" $fields]]} {ibis::refuse "name at least one field"}
+    return $fields
+}
+
+# assertFields PortInfo {-dr 0,1 -port 3} {PortState Active LinkWidthActive 4x}
+proc ::ibis::test::assertFields {attribute address expected} {
+    Fields $expected
+    set differences [Differences $attribute [ibis get $attribute {*}$address -raw] $expected]
+    if {[llength $differences]} {Fail "[Subject $attribute $address]: [join $differences {; }]"}
+}
+
+# assertLink leaf-0-0 3 -to spine-0-0 -toport 1 -width 4x
+proc ::ibis::test::assertLink {args} {
+    set given [ibis::parseWith {WHERE PORT} {
+        {-to WHERE {}} {-toport N {}} {-state STATE {} Active} {-width WIDTH {}} {-speed SPEED {}}
+        {-fabric FABRIC {}}
+    } $args "assertLink WHERE PORT ?-option value ...?"]
+    ibis::fabric::using ::ibis $given fabric {
+        set near [$fabric port -port [dict get $given port] -- [dict get $given where]]
+        set far [if {[dict get $near peer] ne ""} {
+            $fabric port -id [dict get $near peer] -port [dict get $near peerport]
+        }]
+        set wanted [if {[dict exists $given to]} {$fabric node -- [dict get $given to]}]
+    }
+    set subject [ibis::tool::label $near]
+    if {$far eq ""} {
+        if {[string equal -nocase [dict get $given state] Down] && [dict get $near state] eq "Down"
+            && ![dict size [dict filter $given key to toport width speed]]} return
+        Fail "$subject has no link: it is [dict get $near state], [dict get $near physical]"
+    }
+    set differences {}
+    if {$wanted ne "" && [dict get $wanted id] ne [dict get $far node]} {
+        lappend differences "it should lead to [ibis::tool::nodeLabel $wanted]"
+    }
+    if {[dict exists $given toport]
+            && [ibis::integer -toport [dict get $given toport] 1 254] != [dict get $far port]} {
+        lappend differences "it should lead to port [dict get $given toport]"
+    }
+    dict for {key value} [dict filter $given key state width speed] {
+        foreach actual [lsort -unique [list [dict get $near $key] [dict get $far $key]]] {
+            if {[string equal -nocase $actual $value]} continue
+            lappend differences "its $key is [ibis::quote $actual], not [ibis::quote $value]"
+        }
+    }
+    if {[llength $differences]} {
+        Fail "the link from $subject to [ibis::tool::label $far]: [join $differences {; }]"
+    }
+}
+
+# Runs a verb, and fails with its report if the command line would exit with 1:
+# assertClean counters -errors -interval 1
+proc ::ibis::test::assertClean {verb args} {
+    set declared [ibis::declaration $verb]
+    if {[dict get $declared failed] eq ""} {ibis::refuse "`ibis $verb` has no findings"}
+    set result [ibis $verb {*}$args]
+    if {![{*}[dict get $declared failed] $result {*}$args]} return
+    set gaps [if {[dict exists $result gaps]} {lrange [dict get $result gaps] 0 9}]
+    Fail [join [list "`ibis $verb` is not clean:" [{*}[dict get $declared print] $result {*}$args] \
+        {*}[lmap gap $gaps {ibis::format::text $gap}]] \n]
+}
+
+# Runs SCRIPT until no assertion in it fails and all of its requests are answered.
+proc ::ibis::test::eventually {args} {
+    variable pollMs
+    set given [ibis::parseWith SCRIPT {{-within SECONDS {} 10}} $args "eventually ?-within SECONDS? SCRIPT"]
+    set deadline [expr {[clock milliseconds] + [ibis::tool::milliseconds -within [dict get $given within]]}]
+    while 1 {
+        try {
+            return [uplevel 1 [dict get $given script]]
+        } trap {IBIS ASSERT} message - trap {IBIS TIMEOUT} message {}
+        if {[clock milliseconds] >= $deadline} {Fail "after [dict get $given within] s: $message"}
+        # Timers and callbacks run meanwhile: they may be what brings it about.
+        set alarm [namespace current]::alarm([info cmdcount])
+        after $pollMs [list set $alarm {}]
+        vwait $alarm
+        unset $alarm
+    }
+}
+
+# The same for an expression: waitFor -within 5 {$traps > 0}
+proc ::ibis::test::waitFor {args} {
+    set condition [lindex $args end]
+    tailcall eventually {*}[lrange $args 0 end-1] [list if $condition {} else \
+        [list ::ibis::test::Fail "[ibis::quote [string trim $condition]] is false"]]
+}
+
+# Writes fields, and keeps their values for `restore`. In a test's -setup, with `restore` as its
+# -cleanup, the change lasts for that test.
+proc ::ibis::test::change {attribute address fields} {
+    variable changes
+    set names [dict keys [Fields $fields]]
+    if {[lsearch -exact -nocase $names LID] >= 0 && [lsearch -exact -nocase $address -lid] >= 0} {
+        ibis::refuse "a port with a new LID could not be restored at the old one: give -dr"
+    }
+    set port [ibis use]
+    set before [$port get $attribute {*}$address -fields $names]
+    if {[dict exists $before M_Key]} {ibis::refuse "an M_Key may read as 0, so it cannot be restored"}
+    try {
+        set reply [$port set $attribute {*}$address $fields]
+    } trap {IBIS ARGUMENT} {message outcome} - trap {IBIS READONLY} {message outcome} {
+        return -options $outcome $message
+    } on error {message outcome} {
+        # A write that failed may have taken effect, in whole or in part.
+        set changes [linsert $changes 0 [list $port $attribute $address $before]]
+        return -options $outcome $message
+    }
+    set changes [linsert $changes 0 [list $port $attribute $address $before]]
+    return $reply
+}
+
+# Undoes the changes, the latest first, until KEEP are left. Each is tried, and read back.
+proc ::ibis::test::restore {{keep 0}} {
+    variable changes
+    set problems {}
+    while {[llength $changes] > $keep} {
+        set changes [lassign $changes undo]
+        lassign $undo port attribute address before
+        try {
+            # Writing a state that a port has already would be refused.
+            if {![llength [Differences $attribute [$port get $attribute {*}$address -raw] $before]]} continue
+            $port set $attribute {*}$address $before
+            set differences [Differences $attribute [$port get $attribute {*}$address -raw] $before]
+        } on error message {
+            set differences [list $message]
+        }
+        if {[llength $differences]} {
+            lappend problems "[Subject $attribute $address] was not restored to\
+                {[ibis::format::text $before]}: [join $differences {; }]"
+        }
+    }
+    if {[llength $problems]} {Fail [join $problems \n]}
+}
+
+# Runs BODY with the fields changed, and restores them however it ends.
+proc ::ibis::test::withFields {attribute address fields body} {
+    variable changes
+    set keep [llength $changes]
+    set code [catch {
+        change $attribute $address $fields
+        set code [catch {uplevel 1 $body} result outcome]
+    } message changing]
+    if {$code} {lassign [list $message $changing] result outcome}
+    try {
+        restore $keep
+    } on error problem {
+        Fail [expr {[dict get $outcome -code] == 1 ? "$result\n$problem" : $problem}]
+    }
+    dict incr outcome -level
+    return -options $outcome $result
+}
+
+ibis::test::constraints

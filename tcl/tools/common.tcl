@@ -1,0 +1,214 @@
+# What the lab tools share. Each tool's result is a dict that ends with `gaps`: what it could not
+# read, as messages.
+
+ibis::library fabric/fabric
+
+namespace eval ::ibis::tool {
+    variable chunk 20000
+    variable noRoute 255
+    variable endShape {dict {port number lid number}}
+
+    # The options that name one node; see `route`.
+    variable nodeOptions [list \
+        {-dr ROUTE "the node at this directed route"} \
+        {-lid LID "the node with this LID"} \
+        {-guid GUID "the node or port with this GUID"} \
+        {-name NAME "the node with this name"} $::ibis::fabric::option]
+}
+
+# One end of a link, from a fabric's port dict.
+proc ::ibis::tool::end {port} {
+    dict create node [dict get $port node] name [dict get $port name] port [dict get $port port] \
+        lid [dict get $port lid]
+}
+
+# The other end, or nothing. PORTS is from `index`.
+proc ::ibis::tool::peer {ports port} {
+    if {[dict get $port peer] ne ""} {
+        dict get $ports [dict get $port peer] [dict get $port peerport]
+    }
+}
+
+# Node id -> port number -> port dict.
+proc ::ibis::tool::index {fabric} {
+    set ports {}
+    foreach port [$fabric ports] {dict set ports [dict get $port node] [dict get $port port] $port}
+    return $ports
+}
+
+# Whether a port dict is one that takes a LID.
+proc ::ibis::tool::isEndPort {port} {
+    expr {[dict get $port port] == 0 || [dict get $port type] ne "Switch"}
+}
+
+proc ::ibis::tool::isLid {lid} {
+    expr {$lid ne "" && $lid > 0 && $lid < 0xc000}
+}
+
+proc ::ibis::tool::label {end} {
+    if {$end eq ""} {return -}
+    ibis::fabric::label $end
+}
+
+proc ::ibis::tool::nodeLabel {node} {
+    return "\"[ibis::format::text [dict get $node name]]\""
+}
+
+proc ::ibis::tool::rate {subject {width width} {speed speed}} {
+    string cat [dict get $subject $width] [dict get $subject $speed]
+}
+
+# "1 link", "2 links".
+proc ::ibis::tool::count {number noun {plural {}}} {
+    if {$plural eq ""} {set plural ${noun}s}
+    return "$number [expr {$number == 1 ? $noun : $plural}]"
+}
+
+# The messages of what discovery missed or cannot tell apart. `using` has warned of them.
+proc ::ibis::tool::gaps {fabric} {
+    concat [lmap gap [$fabric gaps] {dict get $gap message}] [lmap twin [$fabric duplicates] {
+        set kind [dict get {node "node GUID" port "port GUID" lid LID} [dict get $twin kind]]
+        string cat "duplicate $kind [dict get $twin value]"
+    }]
+}
+
+# Adds a gap to the list in VARIABLE, and warns of it.
+proc ::ibis::tool::gap {variable message} {
+    upvar 1 $variable gaps
+    set most $::ibis::fabric::maxWarnings
+    if {[llength $gaps] < $most} {ibis::warn $message}
+    if {[llength $gaps] == $most} {ibis::warn "there are more gaps; --json lists all"}
+    lappend gaps $message
+}
+
+# The closing line of a report.
+proc ::ibis::tool::summary {result args} {
+    set gaps [llength [dict get $result gaps]]
+    if {$gaps} {lappend args "incomplete: [count $gaps gap]"}
+    join $args "; "
+}
+
+# Joins the parts of a report that are not empty.
+proc ::ibis::tool::paragraphs {args} {
+    join [lmap part $args {if {$part eq ""} continue; set part}] \n\n
+}
+
+proc ::ibis::tool::table {headings rows} {
+    if {[llength $rows]} {ibis::format::table $headings $rows}
+}
+
+proc ::ibis::tool::json {members result args} {
+    ibis::json::encode [list dict [list {*}$members gaps {list string}]] $result
+}
+
+# Whether any of these KEYS, or `gaps`, holds something: a list, or a count.
+proc ::ibis::tool::failed {keys result args} {
+    foreach key [list {*}$keys gaps] {
+        if {[dict exists $result $key] && [dict get $result $key] ni {{} 0}} {return 1}
+    }
+    return 0
+}
+
+# A batch that shows its progress.
+proc ::ibis::tool::batch {port doing requests} {
+    variable chunk
+    set results {}
+    try {
+        for {set done 0} {$done < [llength $requests]} {incr done $chunk} {
+            ibis::progress "$doing: $done of [llength $requests]"
+            lappend results {*}[$port batch [lrange $requests $done $done+[expr {$chunk - 1}]]]
+        }
+    } finally {
+        ibis::progress ""
+    }
+    return $results
+}
+
+# A fabric that was found earlier may be out of date. Asks who is at each of these ports' routes,
+# or LIDs, and returns for each: nothing if all is well, else the status and a message.
+proc ::ibis::tool::confirm {port by targets} {
+    set key [dict get {-dr route -lid lid} $by]
+    set results [batch $port "Confirming nodes" [lmap target $targets {
+        list get NodeInfo $by [dict get $target $key] -fields PortGUID
+    }]]
+    lmap target $targets result $results {
+        if {[dict get $result status] ne "ok"} {
+            list silent "[nodeLabel $target]: [dict get $result cause]"
+        } elseif {[dict get $result value PortGUID] != [dict get $target guid]} {
+            list moved "[nodeLabel $target] is no longer at [dict get {-dr route -lid LID} $by]\
+                [dict get $target $key], where [dict get $result value PortGUID] answers:\
+                discover again"
+        }
+    }
+}
+
+# Throws unless a port of an earlier fabric is still at its route.
+proc ::ibis::tool::mustBeThere {port target} {
+    if {[dict get $target route] eq "none"} {ibis::refuse "no route to [nodeLabel $target] is known"}
+    lassign [lindex [confirm $port -dr [list $target]] 0] status message
+    if {$status ne ""} {throw [dict get {silent {IBIS TIMEOUT} moved {IBIS STALE}} $status] $message}
+}
+
+# The directed route, as a list of exit ports, to the node that the parsed `nodeOptions` name.
+proc ::ibis::tool::route {port given} {
+    set where [dict filter $given key dr lid guid name]
+    if {[dict size $where] != 1} {ibis::refuse "name one node: by -dr, -lid, -guid or -name"}
+    lassign $where key route
+    if {$key eq "lid"} {set route [ibis::integer -lid $route 1 0xbfff]}
+    if {$key eq "lid" && ![dict exists $given fabric]} {
+        ibis::library fabric/discover
+        set route [ibis::fabric::routeToLid $port $route]
+    } elseif {$key ne "dr"} {
+        ibis::fabric::using $port $given fabric {
+            ibis::fabric::attach $port $fabric
+            set target [$fabric port -$key $route]
+            mustBeThere $port $target
+            set route [dict get $target route]
+        }
+    }
+    lrange [split [ibis::c::route $route] ,] 1 end
+}
+
+# A route as it is typed.
+proc ::ibis::tool::spell {hops} {
+    join [list 0 {*}$hops] ,
+}
+
+# Returns a number of seconds, such as 0.5, in milliseconds.
+proc ::ibis::tool::milliseconds {what seconds {least 0}} {
+    if {![regexp {^(\d{1,7}(\.\d*)?|\.\d+)$} [string trim $seconds]]
+            || [set ms [expr {round([scan $seconds %f] * 1000)}]] < $least || $ms > 86400000} {
+        ibis::refuse "$what must be seconds, from [format %g [expr {$least / 1000.0}]] to 86400,\
+            not [ibis::quote $seconds]"
+    }
+    return $ms
+}
+
+# Text for markup: harmless, and without the two characters that XML cannot hold.
+proc ::ibis::tool::plain {text} {
+    string map [list \ufffe {\ufffe} \uffff {\uffff}] [ibis::format::text $text]
+}
+
+# Whether a name is that of the adapter inside a switch, which sums up data for its neighbours.
+proc ::ibis::tool::isAggregationNode {name} {
+    string match -nocase "*aggregation node*" $name
+}
+
+# Node -> its distance from the nearest of LOWEST. NEIGHBOURS holds a list for each node, and those
+# of ALL that cannot be reached start afresh.
+proc ::ibis::tool::tiers {neighbours lowest all} {
+    set tiers {}
+    foreach id $all {dict set known $id {}}
+    foreach wave [list $lowest {*}[lmap id $all {list $id}]] {
+        for {set tier 0} {[llength $wave]} {incr tier} {
+            set next {}
+            foreach id $wave {
+                if {[dict exists $tiers $id] || ![dict exists $known $id]} continue
+                dict set tiers $id $tier
+                if {[dict exists $neighbours $id]} {lappend next {*}[dict get $neighbours $id]}
+            }
+            set wave $next
+        }
+    }
+    return $tiers
+}

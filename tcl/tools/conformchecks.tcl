@@ -1,0 +1,431 @@
+# What `conform` checks. conform.tcl has the words that they are written in.
+
+namespace eval ::ibis::tool::conform {
+
+variable badVersion 0x04
+variable badAttribute 0x0c
+variable badValue 0x1c
+
+proc switchInfo {isSwitch} {
+    if {!$isSwitch} {skip "not a switch"}
+    fields SwitchInfo
+}
+
+proc hasCapability {own bit} {
+    expr {[dict get [fields PortInfo $own] CapabilityMask] >> $bit & 1}
+}
+
+# Those of these ports for whose PortInfo fields CONDITION holds. Most fields mean nothing for a
+# switch's port 0, so it is left out.
+proc portsWhere {numbers condition reason} {
+    set chosen [lmap number $numbers {
+        if {$number == 0} continue
+        set info [fields PortInfo $number]
+        dict with info {}
+        if $condition {set number} else continue
+    }]
+    if {![llength $chosen]} {skip $reason}
+    return $chosen
+}
+
+# Runs BODY for each port, with `number` and the fields of its PortInfo as variables.
+proc eachPort {numbers body} {
+    foreach number $numbers {
+        uplevel 1 [list set number $number]
+        dict for {name value} [fields PortInfo $number] {uplevel 1 [list set $name $value]}
+        uplevel 1 $body
+    }
+}
+
+proc linked {numbers} {
+    portsWhere $numbers {$PortState > 1} "no port has a link"
+}
+
+proc withLanes {numbers} {
+    portsWhere $numbers {$VLCap > 1} "no port has more than one data lane"
+}
+
+proc isOneOf {value set} {
+    expr {$value != 0 && ($value & $value - 1) == 0 && ($value & $set)}
+}
+
+check mandatory.NodeInfo "answers NodeInfo" {}
+
+check mandatory.NodeDescription "answers NodeDescription" {fields NodeDescription}
+
+check mandatory.PortInfo "answers PortInfo for each port" {eachPort $numbers {}}
+
+check mandatory.GUIDInfo "answers GUIDInfo for each block within GUIDCap" {
+    set count [dict get [fields PortInfo $own] GUIDCap]
+    for {set block 0} {$block * 8 < max(1, $count)} {incr block} {fields GUIDInfo $block}
+}
+
+check mandatory.P_KeyTable "answers P_KeyTable for its first and last block" {
+    fields P_KeyTable 0
+    fields P_KeyTable [expr {max(0, [dict get $node PartitionCap] - 1) / 32}]
+}
+
+check mandatory.SwitchInfo "a switch answers SwitchInfo" {switchInfo $isSwitch}
+
+foreach {table capacity size} {
+    LinearForwardingTable LinearFDBCap 64  MulticastForwardingTable MulticastFDBCap 32
+} {
+    check mandatory.$table "a switch answers for the first and last block within $capacity" \
+        [list tableEnds $table $capacity $size]
+}
+unset table capacity size
+
+proc lastBlock {isSwitch capacity size} {
+    set count [dict get [switchInfo $isSwitch] $capacity]
+    if {!$count} {skip "$capacity is 0"}
+    expr {($count - 1) / $size}
+}
+
+proc tableEnds {table capacity size} {
+    foreach block [list 0 [lastBlock [uplevel 1 {set isSwitch}] $capacity $size]] {fields $table $block}
+}
+
+check mandatory.SLtoVLMappingTable "answers SLtoVLMappingTable for each port with several lanes" {
+    if {!$isSwitch && ![hasCapability $own 6]} {skip "IsSLMappingSupported is not set"}
+    foreach number [withLanes $numbers] {
+        fields SLtoVLMappingTable [expr {$isSwitch ? 1 << 8 | $number : 0}]
+    }
+}
+
+check mandatory.VLArbitrationTable "answers VLArbitrationTable for each port with several lanes" {
+    eachPort [withLanes $numbers] {
+        set selected [expr {$isSwitch ? $number : 0}]
+        if {$VLArbitrationLowCap} {fields VLArbitrationTable [expr {1 << 16 | $selected}]}
+        if {$VLArbitrationHighCap} {fields VLArbitrationTable [expr {3 << 16 | $selected}]}
+    }
+}
+
+check mandatory.LedInfo "answers LedInfo if it claims to" {
+    if {![hasCapability $own 10]} {skip "IsLEDInfoSupported is not set"}
+    fields LedInfo
+}
+
+check fields.node "NodeInfo's versions, type, ports and GUIDs are possible" {
+    dict with node {}
+    expect {$BaseVersion >= 1 && $ClassVersion >= 1} {versions $BaseVersion and $ClassVersion}
+    expect {$NodeType in {1 2 3}} {NodeType $NodeType is reserved}
+    expect {$NumPorts >= 1 && $NumPorts <= 254} {NumPorts is $NumPorts}
+    expect {$LocalPortNum <= $NumPorts && ($LocalPortNum || $isSwitch && ![llength [hops]])} \
+        {LocalPortNum is $LocalPortNum, of $NumPorts ports}
+    expect {$NodeGUID != 0 && $PortGUID != 0} {NodeGUID is $NodeGUID and PortGUID $PortGUID}
+    expect {$PartitionCap >= 1} {PartitionCap is 0}
+}
+
+check fields.description "NodeDescription is UTF-8" {
+    fields NodeDescription
+    set bytes [lindex [split [string range [dict get [ask NodeDescription] value] 64 127] \0] 0]
+    expect {[encoding convertto utf-8 [encoding convertfrom utf-8 $bytes]] eq $bytes} \
+        {it is not UTF-8}
+}
+
+check fields.entry "NodeInfo and PortInfo name the same LocalPortNum" {
+    eachPort $numbers {
+        expect {$LocalPortNum == [dict get $node LocalPortNum]} \
+            {port $number says $LocalPortNum, and NodeInfo [dict get $node LocalPortNum]}
+    }
+}
+
+check fields.guid "the first GUID of GUIDInfo is the PortGUID" {
+    expect {[dict get [fields PortInfo $own] GUIDCap] >= 1} {GUIDCap is 0}
+    set first [lindex [dict get [fields GUIDInfo] GUID] 0]
+    expect {$first == [dict get $node PortGUID]} {it is $first, not [dict get $node PortGUID]}
+}
+
+check fields.state "the logical state fits the physical one" {
+    eachPort [portsWhere $numbers 1 "it has no ports"] {
+        expect {$PortState in {1 2 3 4} && $PortPhysicalState in {1 2 3 4 5 6 7}
+            && ($PortState == 1 || $PortPhysicalState in {5 6})} \
+            {port $number has PortState $PortState and PortPhysicalState $PortPhysicalState}
+    }
+}
+
+# The active value is one of those supported. What is enabled may have changed since it trained.
+proc rates {numbers field condition} {
+    foreach number [portsWhere $numbers $condition "no port has it"] {
+        set info [fields PortInfo $number]
+        lassign [lmap suffix {Supported Enabled Active} {dict get $info $field$suffix}] \
+            supported enabled active
+        set isExtended [string match *Ext $field]
+        expect {($enabled || $isExtended) && !($enabled & ~$supported) || $isExtended && $enabled == 30} \
+            {port $number has ${field}Enabled $enabled, and ${field}Supported $supported}
+        if {[dict get $info PortState] == 1 || $isExtended && !$active} continue
+        # An extended speed overrides the basic one.
+        if {$field eq "LinkSpeed" && [dict get $info LinkSpeedExtActive]} continue
+        expect {[isOneOf $active $supported]} \
+            {port $number has ${field}Active $active, and ${field}Supported $supported}
+    }
+}
+
+check fields.width "the enabled and active widths are supported" {rates $numbers LinkWidth 1}
+
+check fields.speed "the enabled and active speeds are supported" {rates $numbers LinkSpeed 1}
+
+check fields.extendedSpeed "the enabled and active extended speeds are supported" {
+    if {![hasCapability $own 14]} {skip "IsExtendedSpeedsSupported is not set"}
+    rates $numbers LinkSpeedExt {$LinkSpeedExtSupported || $LinkSpeedExtActive}
+}
+
+check fields.mtu "NeighborMTU is within MTUCap" {
+    eachPort [linked $numbers] {
+        expect {1 <= $NeighborMTU && $NeighborMTU <= $MTUCap && $MTUCap <= 5} \
+            {port $number has NeighborMTU $NeighborMTU and MTUCap $MTUCap, as codes}
+    }
+}
+
+check fields.lanes "OperationalVLs is within VLCap" {
+    eachPort [linked $numbers] {
+        expect {$OperationalVLs <= $VLCap && $VLCap in {1 2 3 4 5}} \
+            {port $number has OperationalVLs $OperationalVLs and VLCap $VLCap, as codes}
+    }
+}
+
+check fields.lid "the LID is unicast, and a multiple of what the LMC spans" {
+    eachPort $own {
+        if {$LID in {0 65535} && ($isSwitch || $PortState < 3)} {skip "it has no LID"}
+        expect {[isLid $LID] && $LID % (1 << $LMC) == 0} {LID $LID with LMC $LMC}
+    }
+}
+
+check fields.switch "SwitchInfo's tables are possible" {
+    set info [switchInfo $isSwitch]
+    dict with info {}
+    expect {!$LinearFDBCap != !$RandomFDBCap} \
+        {LinearFDBCap is $LinearFDBCap and RandomFDBCap $RandomFDBCap: exactly one must be 0}
+    expect {!$LinearFDBCap || $LinearFDBTop < $LinearFDBCap && $LinearFDBCap <= 0xc000} \
+        {LinearFDBTop is $LinearFDBTop and LinearFDBCap $LinearFDBCap}
+    expect {$MulticastFDBCap <= 0x4000} {MulticastFDBCap is $MulticastFDBCap}
+}
+
+# The node's LID, if packets can be routed to it.
+proc routedLid {own} {
+    set lid [dict get [fields PortInfo $own] LID]
+    if {![isLid $lid]} {skip "it has no LID"}
+    if {[dict get [fields PortInfo [dict get [fields NodeInfo] LocalPortNum]] PortState] != 4
+            || [dict get [$::ibis::tool::conform::run(port) info] state] ne "Active"} {
+        skip "the way to it is not Active"
+    }
+    return $lid
+}
+
+# The two ways may enter a switch by different ports, and some fields change by themselves.
+proc same {attribute own modifier} {
+    set lid [routedLid $own]
+    set byRoute [dict remove [fields $attribute $modifier] {*}[if {$own == 0} {list LocalPortNum}] \
+        M_Key M_KeyViolations P_KeyViolations Q_KeyViolations PortStateChange]
+    set byLid [fields $attribute $modifier -lid $lid]
+    dict for {name value} $byRoute {
+        expect {[dict get $byLid $name] eq $value} \
+            {$name is [ibis::quote $value] by route, and [ibis::quote [dict get $byLid $name]] by LID $lid}
+    }
+}
+
+check same.NodeInfo "NodeInfo is the same by route and by LID" {same NodeInfo $own 0}
+
+check same.NodeDescription "NodeDescription is the same by route and by LID" {
+    same NodeDescription $own 0
+}
+
+check same.PortInfo "each PortInfo is the same by route and by LID" {
+    foreach number $numbers {same PortInfo $own $number}
+}
+
+check same.SwitchInfo "SwitchInfo is the same by route and by LID" {
+    switchInfo $isSwitch
+    same SwitchInfo $own 0
+}
+
+# For each link whose far end answers: its port here, the route to the far node, and the port there.
+proc peers {node numbers} {
+    set peers {}
+    foreach number [linked $numbers] {
+        if {[llength [hops]] && $number == [dict get $node LocalPortNum]} {
+            set far [list [spell [lrange [hops] 0 end-1]] [lindex [hops] end]]
+        } elseif {[llength [hops]] < 63} {
+            set route [spell [list {*}[hops] $number]]
+            if {[dict get [ask NodeInfo 0 -dr $route] status] ne "ok"} continue
+            set far [list $route [dict get [fields NodeInfo 0 -dr $route] LocalPortNum]]
+        } else {
+            continue
+        }
+        if {[dict get [ask PortInfo [lindex $far 1] -dr [lindex $far 0]] status] eq "ok"} {
+            lappend peers $number {*}$far
+        }
+    }
+    if {![llength $peers]} {skip "no peer answers"}
+    return $peers
+}
+
+# These fields must be equal at both ends of each link that has reached STATE.
+proc agree {node numbers state names} {
+    set compared 0
+    foreach {number route peer} [peers $node $numbers] {
+        set far [fields PortInfo $peer -dr $route]
+        set near [fields PortInfo $number]
+        if {min([dict get $near PortState], [dict get $far PortState]) < $state} continue
+        foreach name $names {
+            expect {[dict get $near $name] == [dict get $far $name]} \
+                {port $number has $name [dict get $near $name], and its peer [dict get $far $name]}
+            if {$name eq "LinkSpeedExtActive" && [dict get $near $name]} break
+        }
+        incr compared
+    }
+    if {!$compared} {skip "no link is far enough up"}
+}
+
+check peer.state "the far end of each link is up too" {
+    foreach {number route peer} [peers $node $numbers] {
+        expect {[dict get [fields PortInfo $peer -dr $route] PortState] > 1} \
+            {port $number is up, and its peer Down}
+    }
+    if {[llength [hops]]} {
+        expect {[dict get [fields PortInfo [dict get $node LocalPortNum]] PortState] > 1} \
+            {port [dict get $node LocalPortNum] says Down, yet requests enter by it}
+    }
+}
+
+check peer.width "both ends of each link have the same width" {agree $node $numbers 2 LinkWidthActive}
+
+check peer.speed "both ends of each link have the same speed" {
+    agree $node $numbers 2 [list {*}[lrepeat [hasCapability $own 14] LinkSpeedExtActive] LinkSpeedActive]
+}
+
+check peer.mtu "both ends of each Active link have the same MTU and lanes" {
+    agree $node $numbers 4 {NeighborMTU OperationalVLs}
+}
+
+check peer.return "a route out of each port and back enters by that port" {
+    set tried 0
+    foreach {number route peer} [peers $node $numbers] {
+        set back $route,$peer
+        if {[llength [split $back ,]] > 64 || $back eq [spell [hops]]
+                || [dict get [fields NodeInfo 0 -dr $route] NodeType] != 2} continue
+        set seen [fields NodeInfo 0 -dr $back]
+        expect {[dict get $seen NodeGUID] == [dict get $node NodeGUID]
+            && [dict get $seen LocalPortNum] == $number} \
+            {out of port $number and back is [dict get $seen NodeGUID], port [dict get $seen LocalPortNum]}
+        incr tried
+    }
+    if {!$tried} {skip "no further switch is cabled to it"}
+}
+
+check peer.combined "a switch forwards a route that starts at its LID" {
+    switchInfo $isSwitch
+    set lid [routedLid $own]
+    lassign [peers $node $numbers] number route
+    set expected [dict get [fields NodeInfo 0 -dr $route] NodeGUID]
+    set seen [dict get [fields NodeInfo 0 -lid $lid -dr 0,$number] NodeGUID]
+    expect {$seen == $expected} {behind port $number is $seen, not $expected}
+}
+
+check status.attribute "an unknown attribute gets status 0x000c" {
+    variable badAttribute
+    refused $badAttribute "attribute 0x00f0" 0x00f0
+}
+
+check status.switchOnly "an adapter or router refuses a switch's attributes with 0x000c" {
+    variable badAttribute
+    if {$isSwitch} {skip "a switch"}
+    foreach attribute {SwitchInfo LinearForwardingTable MulticastForwardingTable} {
+        refused $badAttribute $attribute $attribute
+    }
+}
+
+check status.nextVersion "class version 2 gets status 0x0004" {
+    variable badVersion
+    if {[dict get $node ClassVersion] >= 2} {skip "it claims that version"}
+    refused $badVersion "class version 2" NodeInfo 0 -version 2
+}
+
+check status.farVersion "class version 127 gets status 0x0004" {
+    variable badVersion
+    refused $badVersion "class version 127" NodeInfo 0 -version 127
+}
+
+# Each bad modifier is the first one that is out of range.
+proc badModifier {attribute what number {shift 0} {rest 0}} {
+    variable badValue
+    refused $badValue "$what $number" $attribute [expr {$number << $shift | $rest}]
+}
+
+proc absentPort {node} {
+    if {[dict get $node NumPorts] > 254} {skip "it claims every port number"}
+    expr {[dict get $node NumPorts] + 1}
+}
+
+check status.PortInfoPort "PortInfo of an absent port gets status 0x001c" {
+    badModifier PortInfo port [absentPort $node]
+}
+
+check status.GUIDInfoBlock "a GUIDInfo block beyond GUIDCap gets status 0x001c" {
+    badModifier GUIDInfo block [expr {(max(1, [dict get [fields PortInfo $own] GUIDCap]) + 7) / 8}]
+}
+
+check status.P_KeyTableBlock "a P_KeyTable block beyond PartitionCap gets status 0x001c" {
+    badModifier P_KeyTable block [expr {(max(1, [dict get $node PartitionCap]) + 31) / 32}]
+}
+
+check status.VLArbitrationTableBlock "VLArbitrationTable blocks 0 and 5 get status 0x001c" {
+    set number [expr {$isSwitch * [lindex [withLanes $numbers] 0]}]
+    foreach block {0 5} {badModifier VLArbitrationTable block $block 16 $number}
+}
+
+check status.LinearForwardingTableBlock "a block beyond LinearFDBCap gets status 0x001c" {
+    badModifier LinearForwardingTable block [expr {[lastBlock $isSwitch LinearFDBCap 64] + 1}]
+}
+
+check status.MulticastForwardingTableBlock "a block beyond MulticastFDBCap gets status 0x001c" {
+    set block [expr {[lastBlock $isSwitch MulticastFDBCap 32] + 1}]
+    if {$block > 511} {skip "it has every block"}
+    badModifier MulticastForwardingTable block $block
+}
+
+check status.MulticastForwardingTablePosition "a position beyond the ports gets status 0x001c" {
+    lastBlock $isSwitch MulticastFDBCap 32
+    set position [expr {[dict get $node NumPorts] / 16 + 1}]
+    if {$position > 15} {skip "it has every position"}
+    badModifier MulticastForwardingTable position $position 28
+}
+
+check status.SLtoVLMappingTablePort "SLtoVLMappingTable of an absent port gets status 0x001c" {
+    switchInfo $isSwitch
+    withLanes $numbers
+    badModifier SLtoVLMappingTable port [absentPort $node] 0 0x100
+}
+
+check status.VLArbitrationTablePort "VLArbitrationTable of an absent port gets status 0x001c" {
+    switchInfo $isSwitch
+    withLanes $numbers
+    badModifier VLArbitrationTable port [absentPort $node] 0 0x10000
+}
+
+check status.P_KeyTablePort "P_KeyTable of an absent port gets status 0x001c" {
+    if {![dict get [switchInfo $isSwitch] PartitionEnforcementCap]} {skip "it enforces no partitions"}
+    set number [absentPort $node]
+    # So answers the last switch of an ibsim, which this Get would end.
+    if {[dict get [ask SLtoVLMappingTable [expr {0x100 | $number}]] status] eq "ok"
+            && [dict get [ask VLArbitrationTable [expr {0x10000 | $number}]] status] eq "refused"} {
+        skip "it reads past its last port for another table, so this might crash it"
+    }
+    badModifier P_KeyTable port $number 16
+}
+
+check reply.header "each reply is a GetResp that repeats the attribute and modifier" {
+    variable run
+    foreach request [dict keys $run(answers)] {
+        set sent [lrange $request 1 end]
+        if {[dict exists $sent -dr] && [dict get $sent -dr] ne [spell [hops]]} continue
+        if {[binary scan [reply $request] cucuxcuSux10Sux2Iu \
+                base class method status attribute modifier] < 6} continue
+        expect {$base == 1 && $method == 0x81} {base version $base, method [format 0x%02x $method]}
+        expect {$class != 0x81 || $status >> 15} {the direction bit is clear}
+        expect {$attribute == [dict get $sent -attribute] && $modifier == [dict get $sent -modifier]} \
+            {it has attribute [format 0x%04x $attribute] and modifier [format 0x%x $modifier]}
+    }
+}
+
+}

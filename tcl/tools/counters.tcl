@@ -1,0 +1,425 @@
+# The verb `counters`: the error and traffic counters of all ports.
+
+ibis::library tools/common
+
+namespace eval ::ibis::tool::counters {
+    namespace path ::ibis::tool
+
+    variable errors {
+        SymbolErrorCounter LinkErrorRecoveryCounter LinkDownedCounter PortRcvErrors
+        PortRcvRemotePhysicalErrors PortRcvSwitchRelayErrors PortXmitDiscards
+        PortXmitConstraintErrors PortRcvConstraintErrors LocalLinkIntegrityErrors
+        ExcessiveBufferOverrunErrors VL15Dropped QP1Dropped
+    }
+    variable volume {PortXmitData PortRcvData PortXmitPkts PortRcvPkts}
+    variable casts {PortUnicastXmitPkts PortUnicastRcvPkts PortMulticastXmitPkts PortMulticastRcvPkts}
+
+    # These count words of 4 bytes, at any link width.
+    variable inBytes {PortXmitData PortXmitBytes PortRcvData PortRcvBytes}
+    variable names [string map $inBytes [concat $errors PortXmitWait $volume $casts]]
+    variable unsupported [concat {*}[lmap name $names {list $name {}}]]
+
+    # Bits of the agent's CapabilityMask, and from bit 16 on of its CapabilityMask2.
+    variable capabilities {
+        allPorts 0x100  wide 0x200  wideVolume 0x400  xmitWait 0x1000  qp1 0x8000  wideErrors 0x20000
+    }
+}
+
+proc ::ibis::tool::counters::Verb {port args} {
+    set given [Parse $args]
+    ibis::fabric::using $port $given fabric {
+        set gaps [gaps $fabric]
+        set agents [Agents $port $fabric $given gaps]
+        set total 0
+        foreach agent $agents {incr total [llength [dict get $agent numbers]]}
+        set wanted [expr {[dict get $given all] ? $agents : [Suspects $port $agents]}]
+        set targets [Targets $fabric $wanted]
+    }
+    set start [clock microseconds]
+    set rows [Read $port $targets gaps]
+    set result {}
+    if {[dict exists $given interval]} {
+        ibis::progress "Waiting [dict get $given interval] s"
+        after [expr {max(0, [dict get $given wait] - ([clock microseconds] - $start) / 1000)}]
+        set seconds [expr {([clock microseconds] - $start) / 1e6}]
+        set targets [lmap target $targets row $rows {if {$row eq ""} continue; set target}]
+        set rows [lmap old [Present $rows] new [Read $port $targets gaps] {
+            if {$new ne ""} {Difference $old $new $seconds}
+        }]
+        dict set result seconds $seconds
+    }
+    set rows [Present $rows]
+    if {[dict get $given clear] || [dict get $given clearerrors]} {
+        dict set result cleared [Clear $port $agents $rows [dict get $given clear] gaps]
+    }
+    set faulty [lmap row $rows {if {![llength [dict get $row errors]]} continue; set row}]
+    set result [dict create ports [expr {[dict get $given listall] ? $rows : $faulty}] {*}$result \
+        total $total findings [llength $faulty] gaps $gaps]
+    if {[dict get $given prometheus] || [dict exists $given textfile]} {
+        ibis::library tools/prometheus
+        set text [ibis::tool::prometheus::text $rows $gaps]
+        if {[dict exists $given textfile]} {ibis::files::save [dict get $given textfile] $text}
+        if {[dict get $given prometheus]} {dict set result prometheus $text}
+    }
+    return $result
+}
+
+# Adds `all`: whether to read every port, `listall`: whether to return them, and `wait`.
+proc ::ibis::tool::counters::Parse {words} {
+    set given [ibis::parse counters $words]
+    set modes [dict keys [dict filter $given key interval textfile]]
+    foreach flag {clear clearerrors prometheus} {if {[dict get $given $flag]} {lappend modes $flag}}
+    if {[llength $modes] > 1 && [lsort $modes] ne {prometheus textfile}} {
+        ibis::refuse "-[join $modes { and -}] exclude each other"
+    }
+    if {[dict exists $given port] && ![dict exists $given node]} {ibis::refuse "-port needs -node"}
+    if {"interval" in $modes} {
+        dict set given wait [milliseconds -interval [dict get $given interval] 1]
+    }
+    set listAll [expr {[dict get $given all] || [dict exists $given node] || "interval" in $modes}]
+    if {[dict get $given errors]} {set listAll 0}
+    dict replace $given listall $listAll all [expr {$listAll || [llength $modes]}]
+}
+
+proc ::ibis::tool::counters::Present {rows} {
+    lmap row $rows {if {![dict size $row]} continue; set row}
+}
+
+# The performance agents that answer: each an end port's dict, with the `numbers` of the ports that
+# it counts for, and the `plan` to read them by.
+proc ::ibis::tool::counters::Agents {port fabric given gapsVariable} {
+    upvar 1 $gapsVariable gaps
+    set agents [Candidates $fabric $given gaps]
+    set results [batch $port "Asking agents" [lmap agent $agents {
+        list get ClassPortInfo -class Perf -lid [dict get $agent lid] \
+            -fields {CapabilityMask CapabilityMask2}
+    }]]
+    set plans {}
+    set agents [lmap agent $agents result $results {
+        if {[dict get $result status] eq "ok"} {
+            set mask [expr {[dict get $result value CapabilityMask]
+                | [dict get $result value CapabilityMask2] << 16}]
+        } elseif {[dict get $result status] eq "refused"} {
+            # ClassPortInfo was optional for the first agents.
+            set mask 0
+        } else {
+            gap gaps "[nodeLabel $agent]: [dict get $result cause]"
+            continue
+        }
+        if {![dict exists $plans $mask]} {dict set plans $mask [Plan $mask]}
+        dict set agent plan [dict get $plans $mask]
+    }]
+    if {![dict exists $given fabric]} {return $agents}
+
+    # A port without QP0 can read counters, yet confirm nothing. It may not clear them, then.
+    set writing [expr {[dict get $given clear] || [dict get $given clearerrors]}]
+    set unconfirmed 0
+    set agents [lmap agent $agents verdict [confirm $port -lid $agents] {
+        lassign $verdict status message
+        if {$status eq "moved" || $status eq "silent" && $writing} {
+            gap gaps $message
+            continue
+        }
+        if {$status eq "silent"} {incr unconfirmed}
+        set agent
+    }]
+    if {$unconfirmed} {
+        ibis::warn "no answer to NodeInfo at [count $unconfirmed LID]: the fabric's names are trusted"
+    }
+    return $agents
+}
+
+proc ::ibis::tool::counters::Candidates {fabric given gapsVariable} {
+    upvar 1 $gapsVariable gaps
+    set only [if {[dict exists $given node]} {$fabric node -- [dict get $given node]}]
+    if {[dict exists $given port]} {
+        set number [dict get [$fabric port -id [dict get $only id] -port [dict get $given port]] port]
+    }
+    # One agent would answer for both holders of a LID.
+    set shared [lmap twin [$fabric duplicates] {
+        if {[dict get $twin kind] ne "lid"} continue
+        dict get $twin value
+    }]
+    set agents {}
+    set unassigned {}
+    foreach node [expr {$only eq "" ? [$fabric nodes] : [list $only]}] {
+        set id [dict get $node id]
+        set isSwitch [expr {[dict get $node type] eq "Switch"}]
+        if {$isSwitch || [dict get $node ports] == 1 && ![dict exists $given fabric]} {
+            # The node's dict has all that is needed, which spares making those of its ports.
+            set ends [list [dict create node $id name [dict get $node name] \
+                port [expr {!$isSwitch}] lid [dict get $node lid]]]
+            if {[dict exists $given fabric]} {set ends [list [$fabric port -id $id -port 0]]}
+        } else {
+            set ends [$fabric ports -id $id]
+        }
+        foreach agent $ends {
+            set numbers [dict get $agent port]
+            if {$isSwitch} {
+                set numbers [if {[dict get $node enhanced]} {list 0}]
+                for {set n 1} {$n <= [dict get $node ports]} {incr n} {lappend numbers $n}
+            }
+            if {[info exists number]} {
+                if {!$isSwitch && $number != $numbers} continue
+                set numbers [list $number]
+            }
+            if {![isLid [dict get $agent lid]]} {
+                lappend unassigned $agent
+            } elseif {[dict get $agent lid] ni $shared} {
+                lappend agents [dict replace $agent numbers $numbers]
+            }
+        }
+    }
+    if {![llength $agents] && [llength $unassigned] > 1} {
+        gap gaps "no port has a LID, which counters need: run a subnet manager, or `ibis bringup`"
+    } else {
+        foreach agent $unassigned {gap gaps "[label $agent] has no LID, which counters need"}
+    }
+    return $agents
+}
+
+# How to read an agent with these capabilities. `reads` holds each attribute, the fields to take
+# from it, and for each of these its name in a result, its greatest value and its unit.
+proc ::ibis::tool::counters::Plan {mask} {
+    variable capabilities
+    variable errors
+    variable volume
+    variable casts
+    variable inBytes
+    dict for {name bit} $capabilities {set $name [expr {($mask & $bit) != 0}]}
+    set faults [expr {$qp1 ? $errors : [lrange $errors 0 end-1]}]
+    set extended [expr {$wide || $wideVolume}]
+    set errorSource [expr {$extended && $wideErrors ? "PortCountersExtended" : "PortCounters"}]
+    dict lappend sources $errorSource {*}$faults {*}[lrepeat $xmitWait PortXmitWait]
+    dict lappend sources [expr {$extended ? "PortCountersExtended" : "PortCounters"}] {*}$volume
+    if {$wide} {dict lappend sources PortCountersExtended {*}$casts}
+
+    set reads {}
+    dict for {attribute fields} $sources {
+        foreach field [dict get [ibis attribute info $attribute] fields] {
+            dict set widths [dict get $field name] [dict get $field width]
+        }
+        set names [string map $inBytes $fields]
+        lappend reads $attribute $fields [concat {*}[lmap field $fields name $names {
+            list $name [expr {(1 << [dict get $widths $field]) - 1}] [expr {$name eq $field ? 1 : 4}]
+        }]]
+    }
+    dict create reads $reads errorSource $errorSource faults $faults allPorts $allPorts
+}
+
+# The agents that may have counted an error. A switch that can sum up its ports takes one MAD.
+proc ::ibis::tool::counters::Suspects {port agents} {
+    set suspects {}
+    set requests {}
+    set asked [lmap agent $agents {
+        set plan [dict get $agent plan]
+        set number [dict get $agent numbers]
+        if {[llength $number] > 1} {
+            if {![dict get $plan allPorts]} {
+                dict set suspects [dict get $agent lid] {}
+                continue
+            }
+            set number 255
+        }
+        lappend requests [list get [dict get $plan errorSource] -lid [dict get $agent lid] \
+            -port $number -fields [dict get $plan faults]]
+        dict get $agent lid
+    }]
+    foreach lid $asked result [batch $port "Looking for errors" $requests] {
+        if {[dict get $result status] ne "ok"
+                || [tcl::mathop::| {*}[dict values [dict get $result value]]]} {
+            dict set suspects $lid {}
+        }
+    }
+    lmap agent $agents {if {![dict exists $suspects [dict get $agent lid]]} continue; set agent}
+}
+
+# For each port of these agents: the start of its row, and its plan.
+proc ::ibis::tool::counters::Targets {fabric agents} {
+    if {![llength $agents]} return
+    set ports [index $fabric]
+    set targets {}
+    foreach agent $agents {
+        foreach number [dict get $agent numbers] {
+            set own [dict get $ports [dict get $agent node] $number]
+            set row [end $own]
+            dict set row peer [if {[dict get $own peer] ne ""} {end [peer $ports $own]}]
+            lappend targets [list $row [dict get $agent plan reads]]
+        }
+    }
+    return $targets
+}
+
+# A row for each target, or nothing where it did not answer.
+proc ::ibis::tool::counters::Read {port targets gapsVariable} {
+    variable unsupported
+    variable errors
+    upvar 1 $gapsVariable gaps
+    set requests {}
+    foreach target $targets {
+        lassign $target row reads
+        foreach {attribute fields -} $reads {
+            lappend requests [list get $attribute -lid [dict get $row lid] \
+                -port [dict get $row port] -fields $fields]
+        }
+    }
+    set results [batch $port "Reading counters" $requests]
+    set next -1
+    lmap target $targets {
+        lassign $target row reads
+        set counters $unsupported
+        lassign {} saturated cause
+        foreach {- - meanings} $reads {
+            set result [lindex $results [incr next]]
+            if {[dict get $result status] ne "ok"} {
+                set cause [dict get $result cause]
+                continue
+            }
+            foreach value [dict values [dict get $result value]] {name most unit} $meanings {
+                if {$value == $most} {lappend saturated $name}
+                dict set counters $name [expr {$value * $unit}]
+            }
+        }
+        if {$cause ne ""} {
+            gap gaps "[label $row]: $cause"
+            list
+        } else {
+            dict replace $row counters $counters saturated $saturated errors [Errors $counters]
+        }
+    }
+}
+
+# The names of the error counters that are above zero.
+proc ::ibis::tool::counters::Errors {counters} {
+    variable errors
+    set names {}
+    foreach name $errors {if {[dict get $counters $name] > 0} {lappend names $name}}
+    return $names
+}
+
+# NEW, with what each counter gained. That is unknown if it is saturated or was cleared meanwhile.
+proc ::ibis::tool::counters::Difference {old new seconds} {
+    variable errors
+    set saturated [dict get $new saturated]
+    set reset {}
+    set deltas [dict map {name value} [dict get $new counters] {
+        set before [dict get $old counters $name]
+        if {$value eq "" || $name in $saturated} {
+            list
+        } elseif {$value < $before} {
+            lappend reset $name
+            list
+        } else {
+            expr {$value - $before}
+        }
+    }]
+    set rates [dict map {name delta} $deltas {
+        if {$delta ne ""} {expr {$delta ? round($delta * 1000 / $seconds) / 1000.0 : 0}}
+    }]
+    set growing [Errors $deltas]
+    dict replace $new deltas $deltas rates $rates reset $reset errors [lmap name $errors {
+        if {$name ni $growing && $name ni $saturated} continue
+        set name
+    }]
+}
+
+# Clears the ports that were read, so that no count is lost unseen. Returns how many.
+proc ::ibis::tool::counters::Clear {port agents rows everything gapsVariable} {
+    upvar 1 $gapsVariable gaps
+    foreach agent $agents {dict set plans [dict get $agent lid] [dict get $agent plan]}
+    lassign {} requests owners failed
+    foreach row $rows {
+        set plan [dict get $plans [dict get $row lid]]
+        set clearing [list PortCounters [dict get $plan faults]]
+        dict set clearing [dict get $plan errorSource] [dict get $plan faults]
+        if {$everything} {
+            variable volume
+            dict lappend clearing PortCounters {*}$volume
+            foreach {attribute fields -} [dict get $plan reads] {
+                dict lappend clearing $attribute {*}$fields
+            }
+        }
+        dict for {attribute fields} $clearing {
+            lappend requests [list clear $attribute -lid [dict get $row lid] \
+                -port [dict get $row port] -fields [lsort -unique $fields]]
+            lappend owners $row
+        }
+    }
+    foreach row $owners result [batch $port "Clearing counters" $requests] {
+        if {[dict get $result status] eq "ok"} continue
+        gap gaps "[label $row]: [dict get $result cause]"
+        dict set failed [list [dict get $row lid] [dict get $row port]] {}
+    }
+    expr {[llength $rows] - [dict size $failed]}
+}
+
+proc ::ibis::tool::counters::Cell {row name} {
+    if {$name in [dict get $row saturated]} {return saturated}
+    if {[dict get $row counters $name] eq ""} {return unsupported}
+    if {![dict exists $row rates]} {return [dict get $row counters $name]}
+    if {$name in [dict get $row reset]} {return cleared}
+    expr {round([dict get $row rates $name])}
+}
+
+proc ::ibis::tool::counters::ErrorCell {row} {
+    join [lmap name [dict get $row errors] {
+        if {$name in [dict get $row saturated]} {
+            string cat $name " " [dict get $row counters $name] " saturated"
+        } elseif {[dict exists $row deltas]} {
+            format "%s +%s (%.3g/s)" $name [dict get $row deltas $name] [dict get $row rates $name]
+        } else {
+            string cat $name " " [dict get $row counters $name]
+        }
+    }] ", "
+}
+
+proc ::ibis::tool::counters::Print {result args} {
+    if {[dict exists $result prometheus]} {return [dict get $result prometheus]}
+    set columns {PortXmitBytes PortRcvBytes PortXmitPkts PortRcvPkts PortXmitWait}
+    set timed [dict exists $result seconds]
+    if {!$timed && [llength [dict get $result ports]] == [dict get $result findings]} {
+        set columns [lrange $columns 0 1]
+    }
+    set rows [lmap row [dict get $result ports] {
+        list [label $row] [dict get $row lid] [label [dict get $row peer]] \
+            {*}[lmap name $columns {Cell $row $name}] [ErrorCell $row]
+    }]
+    set headings [lmap name $columns {string cat [string range $name 4 end] [lrepeat $timed /s]}]
+    set parts [list [count [dict get $result total] port] "[dict get $result findings] with errors"]
+    if {$timed} {lset parts 1 [format "%s in %.3f s" [lindex $parts 1] [dict get $result seconds]]}
+    if {[dict exists $result cleared]} {lappend parts "[dict get $result cleared] cleared since"}
+    paragraphs [table [list Port LID Peer {*}$headings Errors] $rows] [summary $result {*}$parts]
+}
+
+# A port with no cable has no peer, which is null.
+proc ::ibis::tool::counters::Json {result args} {
+    dict set result ports [lmap row [dict get $result ports] {
+        set peer [dict get $row peer]
+        dict set row peer [expr {$peer eq "" ? "null" : [ibis::json::encode $ibis::tool::endShape $peer]}]
+    }]
+    json {
+        total number findings number seconds number cleared number
+        ports {list {dict {
+            port number lid number peer json saturated {list string} errors {list string}
+            reset {list string} counters {dict {* number}} deltas {dict {* number}}
+            rates {dict {* number}}
+        }}}
+    } $result
+}
+
+ibis::verb counters ::ibis::tool::counters::Verb [list \
+    summary "Reads the counters of all ports, and lists those with errors" \
+    options [list \
+        {-all {} "list every port"} \
+        {-node WHERE "every port of this node: a name, LID, GUID or route"} \
+        {-port N "with -node, only this port"} \
+        {-interval SECONDS "read twice, and list every port's gains and rates"} \
+        {-errors {} "with -node or -interval, still list only ports with errors"} \
+        {-clear {} "zero all counters after reading them"} \
+        {-clearerrors {} "zero only the error counters"} \
+        {-prometheus {} "print every port in Prometheus' text format"} \
+        {-textfile FILE "write that text to a file, atomically"} \
+        $ibis::fabric::option] \
+    print ::ibis::tool::counters::Print \
+    json ::ibis::tool::counters::Json \
+    failed {::ibis::tool::failed findings}]

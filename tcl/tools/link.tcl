@@ -1,0 +1,306 @@
+# The verb `link`: one port and its link. Everything goes by directed route, which still works
+# when the link is no longer Active.
+
+ibis::library tools/links
+
+namespace eval ::ibis::tool::link {
+    namespace path ::ibis::tool
+
+    # Action -> its procedure, the word that it takes, and what it does.
+    variable actions {
+        show    {Show    {}     "the port, its rates and its peer"}
+        enable  {Enable  {}     "lets a disabled port poll for a link"}
+        disable {Disable {}     "turns the port off"}
+        reset   {Reset   {}     "takes the link down, and waits until it has trained again"}
+        width   {Width   WIDTHS "enables only these widths, such as 4x or 1x,4x, or all"}
+        speed   {Speed   SPEED  "enables the speeds up to this one, such as EDR, or all"}
+        wait    {Wait    STATE  "waits for Down, Init, Armed, Active, or a physical state"}
+    }
+    variable pollMs 50
+    variable noExtendedSpeed 30
+}
+
+proc ::ibis::tool::link::Verb {port args} {
+    variable actions
+    set given [ibis::parse link $args]
+    set action [string tolower [dict get $given action]]
+    if {![dict exists $actions $action]} {
+        ibis::refuse "bad action [ibis::quote $action]: must be [ibis::choices [dict keys $actions]]"
+    }
+    lassign [dict get $actions $action] command word
+    if {($word ne "") != [dict exists $given value]} {
+        ibis::refuse "usage: [concat ibis link $action $word] ?-option ...?"
+    }
+    dict set given within [milliseconds -within [dict get $given within]]
+    if {[dict exists $given port]} {
+        dict set given port [ibis::integer -port [dict get $given port] 0 254]
+    }
+    if {$action eq "wait"} {dict set given value [State [dict get $given value]]}
+    set hops [route $port $given]
+    if {$action eq "wait"} {
+        # The node itself may be out of reach as yet.
+        Poll $port [list NodeInfo -dr $hops] [dict get $given within] "[spell $hops] to answer" 1
+    }
+    set subject [Subject $port $hops $given]
+    set gaps {}
+    set lost [$command $port $subject $given gaps]
+    if {$lost eq "lost"} {
+        return [dict replace [dict get $subject own] state Down physical Disabled \
+            width {} speed {} gbps {} peer {} gaps $gaps]
+    }
+    set own [Look $port $hops [dict get $subject own port]]
+    dict replace $own peer [Peer $port $subject $own gaps] gaps $gaps
+}
+
+# What the actions work on: `hops`, `own` (the port's dict), `address`, and `entry`, the port by
+# which requests enter the node.
+proc ::ibis::tool::link::Subject {port hops given} {
+    set node [$port get NodeInfo -dr $hops]
+    set isSwitch [expr {[dict get $node NodeType] eq "Switch"}]
+    set entry [dict get $node LocalPortNum]
+    if {$isSwitch && ![dict exists $given port]} {
+        ibis::refuse "that is a switch: give -port, from 1 to [dict get $node NumPorts]"
+    }
+    set number [dict get [dict merge [list port $entry] $given] port]
+    ibis::integer -port $number 1 [dict get $node NumPorts]
+    if {!$isSwitch && $number != $entry} {
+        ibis::refuse "this route enters the adapter by port $entry: address port $number itself"
+    }
+    dict create hops $hops entry $entry own [Look $port $hops $number] \
+        address [list -dr $hops -port $number]
+}
+
+# A walk of no hops reads one node, and knows all that decides a port's rate.
+proc ::ibis::tool::link::Look {port hops number} {
+    set fabric [ibis::fabric::discover $port [dict create route [spell $hops] hops 0]]
+    try {
+        if {[llength [$fabric gaps]]} {
+            throw {IBIS TIMEOUT} [dict get [lindex [$fabric gaps] 0] message]
+        }
+        dict remove [$fabric port -id [dict get [lindex [$fabric nodes] 0] id] -port $number] \
+            peer peerport
+    } finally {
+        $fabric destroy
+    }
+}
+
+# Whether requests to the node cross the very link.
+proc ::ibis::tool::link::IsEntry {subject} {
+    expr {[llength [dict get $subject hops]] && [dict get $subject entry] == [dict get $subject own port]}
+}
+
+proc ::ibis::tool::link::Peer {port subject own gapsVariable} {
+    upvar 1 $gapsVariable gaps
+    if {[dict get $own state] eq "Down" || [dict get $own physical] ne "LinkUp"} return
+    set hops [dict get $subject hops]
+    try {
+        if {[IsEntry $subject]} {return [Look $port [lrange $hops 0 end-1] [lindex $hops end]]}
+        lappend hops [dict get $own port]
+        Look $port $hops [dict get [$port get NodeInfo -dr $hops] LocalPortNum]
+    } trap IBIS message {
+        gap gaps "the peer of [label $own]: $message"
+        return
+    }
+}
+
+proc ::ibis::tool::link::Show {args} {}
+
+proc ::ibis::tool::link::Enable {port subject args} {
+    # Polling would take a working link down.
+    if {[dict get $subject own physical] in {Disabled Sleep}} {
+        $port set PortInfo {*}[dict get $subject address] {PortPhysicalState Polling}
+    }
+    return
+}
+
+proc ::ibis::tool::link::Disable {port subject given gapsVariable} {
+    set crossed [Crossed $port $subject]
+    if {$crossed && ![dict get $given force]} {
+        ibis::refuse "the route to [label [dict get $subject own]] crosses that very link, so\
+            nothing could enable it again: disable its other end, take another route, or give -force"
+    }
+    Write $port $subject {PortPhysicalState Disabled} $crossed
+    if {$crossed} {return lost}
+}
+
+# A route may also pass through the node earlier, or end at it by a loopback cable.
+proc ::ibis::tool::link::Crossed {port subject} {
+    if {[IsEntry $subject]} {return 1}
+    set hops [dict get $subject hops]
+    for {set i 1} {$i < [llength $hops]} {incr i} {
+        set node [$port get NodeInfo -dr [lrange $hops 0 $i-1]]
+        if {[dict get $node PortGUID] == [dict get $subject own guid] && [dict get $subject own port]
+                in [list [dict get $node LocalPortNum] [lindex $hops $i]]} {
+            return 1
+        }
+    }
+    return 0
+}
+
+# A link that goes down may take the answer with it, and then a second try would do harm or none.
+proc ::ibis::tool::link::Write {port subject fields crossed} {
+    try {
+        $port set PortInfo {*}[dict get $subject address] {*}[if {$crossed} {list -retries 0}] $fields
+    } trap {IBIS TIMEOUT} {message options} {
+        if {!$crossed || ![dict exists $options -result outcome]} {return -options $options $message}
+    }
+}
+
+# One write, after which the port trains by itself. Disabling it first could strand it.
+proc ::ibis::tool::link::Reset {port subject given gapsVariable} {
+    set own [dict get $subject own]
+    if {[dict get $own physical] in {Disabled Sleep}} {return [Enable $port $subject]}
+    if {[dict get $own state] eq "Down"} {
+        Write $port $subject {PortPhysicalState Polling} 0
+        return
+    }
+    Write $port $subject {PortState Down LinkDownDefaultState Polling} [Crossed $port $subject]
+    Poll $port [list PortInfo {*}[dict get $subject address]] [dict get $given within] \
+        "[label $own] to train again" {[dict get $fields PortState] ne "Down"}
+}
+
+proc ::ibis::tool::link::Supported {subject key wanted} {
+    set own [dict get $subject own]
+    foreach value $wanted {
+        if {$value in [dict get $own ${key}s]} continue
+        ibis::refuse "[label $own] has no $key [ibis::quote $value]:\
+            it supports [join [dict get $own ${key}s] {, }]"
+    }
+}
+
+proc ::ibis::tool::link::Width {port subject given gapsVariable} {
+    upvar 1 $gapsVariable gaps
+    set widths [regexp -all -inline {[^\s,]+} [string tolower [dict get $given value]]]
+    if {$widths eq "all"} {set widths [dict get $subject own widths]}
+    Supported $subject width [expr {[llength $widths] ? $widths : {{}}}]
+    set widths [lmap width [dict get $subject own widths] {if {$width ni $widths} continue; set width}]
+    $port set PortInfo {*}[dict get $subject address] [list LinkWidthEnabled $widths]
+    Verify $port $subject width $widths gaps
+}
+
+# A link trains at SDR first, so the lower speeds stay enabled.
+proc ::ibis::tool::link::Speed {port subject given gapsVariable} {
+    variable noExtendedSpeed
+    upvar 1 $gapsVariable gaps
+    set supported [dict get $subject own speeds]
+    set limit [string toupper [string trim [dict get $given value]]]
+    if {$limit eq "ALL"} {set limit [lindex $supported end]}
+    Supported $subject speed [list $limit]
+    if {"XDR" in [dict get $subject own enabledspeeds] && $limit ne "XDR"} {
+        ibis::refuse "ibis knows no code that turns XDR off: write LinkSpeedExtEnabled2 with `ibis set`"
+    }
+    set speeds [lrange $supported 0 [lsearch -exact $supported $limit]]
+    set fields {}
+    foreach {field members} {
+        LinkSpeedEnabled {SDR DDR QDR}  LinkSpeedExtEnabled {FDR EDR HDR NDR}  LinkSpeedExtEnabled2 XDR
+    } {
+        set chosen [lmap speed $members {if {$speed ni $speeds} continue; set speed}]
+        if {[llength $chosen]} {
+            dict set fields $field $chosen
+        } elseif {$field eq "LinkSpeedExtEnabled" && [regexp {\m[FEHN]DR\M} $supported]} {
+            dict set fields $field $noExtendedSpeed
+        }
+    }
+    $port set PortInfo {*}[dict get $subject address] $fields
+    if {"FDR10" in $supported} {
+        $port set MlnxExtPortInfo {*}[dict get $subject address] \
+            [list LinkSpeedEnabled [expr {"FDR10" in $speeds}]]
+    }
+    Verify $port $subject speed $speeds gaps
+}
+
+proc ::ibis::tool::link::Verify {port subject key wanted gapsVariable} {
+    upvar 1 $gapsVariable gaps
+    set own [Look $port [dict get $subject hops] [dict get $subject own port]]
+    if {[dict get $own enabled${key}s] ne $wanted} {
+        gap gaps "[label $own] took the write, yet has [join [dict get $own enabled${key}s] ,]\
+            enabled, not [join $wanted ,]"
+    } elseif {[dict get $own $key] ne "" && [dict get $own $key] ne [lindex $wanted end]} {
+        ibis::warn "[label $own] is still at [dict get $own $key]: `ibis link reset` trains it anew"
+    }
+    return
+}
+
+# The field and value that a state's name stands for.
+proc ::ibis::tool::link::State {word} {
+    foreach field [dict get [ibis attribute info PortInfo] fields] {
+        if {[dict get $field name] ni {PortState PortPhysicalState}} continue
+        foreach name [dict keys [dict remove [dict get $field enum] NoChange]] {
+            if {[string equal -nocase $name $word]} {return [list [dict get $field name] $name]}
+            lappend names $name
+        }
+    }
+    ibis::refuse "bad state [ibis::quote $word]: must be [ibis::choices $names]"
+}
+
+proc ::ibis::tool::link::Wait {port subject given gapsVariable} {
+    lassign [dict get $given value] field state
+    Poll $port [list PortInfo {*}[dict get $subject address]] [dict get $given within] \
+        "[label [dict get $subject own]] to be $state" "\[dict get \$fields $field\] eq {$state}"
+}
+
+# Gets REQUEST until CONDITION holds of its `fields`. Silence is only a reason to go on.
+proc ::ibis::tool::link::Poll {port request ms what condition} {
+    variable pollMs
+    set deadline [expr {[clock milliseconds] + $ms}]
+    try {
+        while 1 {
+            try {
+                set fields [$port get {*}$request]
+                if $condition return
+                set last "it is [dict get $fields PortState], [dict get $fields PortPhysicalState]"
+            } trap {IBIS TIMEOUT} last {}
+            if {[clock milliseconds] >= $deadline} {
+                throw {IBIS TIMEOUT} "waited [format %g [expr {$ms / 1000.0}]] s for $what: $last"
+            }
+            ibis::progress "Waiting for $what"
+            after $pollMs
+        }
+    } finally {
+        ibis::progress ""
+    }
+}
+
+proc ::ibis::tool::link::Print {result args} {
+    set ends [list $result {*}[if {[dict get $result peer] ne ""} {list [dict get $result peer]}]]
+    ibis::format::table {Port Route LID State Physical Rate Enabled Supported} [lmap end $ends {
+        dict with end {}
+        list [label $end] $route $lid $state $physical $width$speed \
+            "[join $enabledwidths ,] [join $enabledspeeds ,]" "[join $widths ,] [join $speeds ,]"
+    }]
+}
+
+proc ::ibis::tool::link::Json {result args} {
+    set members {
+        port number lid number lmc number state name physical name width name speed name gbps number
+        widths {list string} speeds {list string} enabledwidths {list string}
+        enabledspeeds {list string} peer json
+    }
+    set peer [dict get $result peer]
+    json $members [dict replace $result peer [expr {$peer eq "" ? "null" : [json $members $peer]}]]
+}
+
+proc ::ibis::tool::link::Complete {args} {
+    variable actions
+    if {![llength $args]} {return [dict keys $actions]}
+    if {[llength $args] > 1} return
+    switch -- [lindex $args 0] {
+        width - speed {list all {*}[dict get $ibis::tool::links::order [lindex $args 0]]}
+        wait {list Down Init Armed Active Polling Disabled LinkUp}
+    }
+}
+
+ibis::verb link ::ibis::tool::link::Verb [list \
+    summary "Shows, enables, disables or resets one port, sets its rate, or waits for it" \
+    arguments {ACTION ?VALUE?} \
+    options [list {*}$ibis::tool::nodeOptions \
+        {-port N "the port; a switch needs it"} \
+        {-within SECONDS "how long reset and wait wait" 10} \
+        {-force {} "disable even the link that the request crosses"}] \
+    details [ibis::format::table {} [lmap {action row} $ibis::tool::link::actions {
+        list [concat $action [lindex $row 1]] [lindex $row 2]
+    }]] \
+    print ::ibis::tool::link::Print \
+    json ::ibis::tool::link::Json \
+    failed {::ibis::tool::failed {}} \
+    complete ::ibis::tool::link::Complete]
