@@ -4,6 +4,7 @@
 #include "fabric/lookup.h"
 #include "fabric/routes.h"
 #include "fabric/scanner.h"
+#include "swig/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,18 @@ ibis_code ibis_cmd_fabric_parse(Tcl_Interp *interp, Tcl_Obj *bytes)
     return ibis_return_fabric(interp, ibis_fabric_read((const char *)text, size, &error), &error);
 }
 
+ibis_code ibis_cmd_fabric_load(Tcl_Interp *interp, const char *path)
+{
+    struct ibis_error error;
+    size_t size;
+    char *text = ibis_get_file(interp, path, &size);
+    if (text == NULL)
+        return TCL_ERROR;
+    struct ibis_fabric *fabric = ibis_fabric_read(text, size, &error);
+    free(text);
+    return ibis_return_fabric(interp, fabric, &error);
+}
+
 ibis_code ibis_cmd_fabric_free(Tcl_Interp *interp, Tcl_Obj *handle)
 {
     return ibis_handle_destroy(interp, &ibis_fabric_kind, handle);
@@ -40,7 +53,6 @@ ibis_code ibis_cmd_fabric_free(Tcl_Interp *interp, Tcl_Obj *handle)
 
 ibis_code ibis_cmd_fabric_write(Tcl_Interp *interp, struct ibis_fabric *fabric, bool json)
 {
-    struct ibis_error error;
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
@@ -54,7 +66,7 @@ ibis_code ibis_cmd_fabric_write(Tcl_Interp *interp, struct ibis_fabric *fabric, 
     if (written)
         ibis_return(interp, ibis_new_text((const uint8_t *)text, size - 1));
     free(text);
-    return written || ibis_fail_memory(&error) ? TCL_OK : ibis_throw(interp, &error);
+    return written ? TCL_OK : ibis_throw_memory(interp);
 }
 
 /* Tcl's own strings are not quite UTF-8. The caller frees the DString. */

@@ -13,6 +13,7 @@ ibis_code ibis_return_fabric(Tcl_Interp *interp, struct ibis_fabric *fabric,
                              const struct ibis_error *error);
 
 ibis_code ibis_cmd_fabric_parse(Tcl_Interp *interp, Tcl_Obj *bytes);
+ibis_code ibis_cmd_fabric_load(Tcl_Interp *interp, const char *path);
 ibis_code ibis_cmd_fabric_free(Tcl_Interp *interp, Tcl_Obj *handle);
 ibis_code ibis_cmd_fabric_write(Tcl_Interp *interp, struct ibis_fabric *fabric, bool json);
 /* `names` is a dict from GUIDs, as ibis spells them, to aliases. */
@@ -41,6 +42,12 @@ ibis_code ibis_cmd_fabric_nodes(Tcl_Interp *interp, struct ibis_fabric *fabric, 
 ibis_code ibis_cmd_fabric_ports(Tcl_Interp *interp, struct ibis_fabric *fabric, uint32_t first,
                                 uint32_t last);
 ibis_code ibis_cmd_fabric_links(Tcl_Interp *interp, struct ibis_fabric *fabric);
+/*
+ * The nodes that `other` lacks or has otherwise, their ports that have addresses, and the links
+ * among them. Any link that has changed is among those, since both of its nodes have.
+ */
+ibis_code ibis_cmd_fabric_unlike(Tcl_Interp *interp, struct ibis_fabric *fabric,
+                                 struct ibis_fabric *other);
 ibis_code ibis_cmd_fabric_gaps(Tcl_Interp *interp, struct ibis_fabric *fabric);
 ibis_code ibis_cmd_fabric_duplicates(Tcl_Interp *interp, struct ibis_fabric *fabric);
 

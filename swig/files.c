@@ -21,17 +21,25 @@ static ibis_code get_path(Tcl_Interp *interp, const char *path, Tcl_DString *nat
     return ibis_throw_argument(interp, "a file's name cannot hold NUL");
 }
 
-ibis_code ibis_cmd_file_read(Tcl_Interp *interp, const char *path)
+char *ibis_get_file(Tcl_Interp *interp, const char *path, size_t *size)
 {
     struct ibis_error error;
     Tcl_DString native;
-    size_t size;
     if (get_path(interp, path, &native) != TCL_OK)
-        return TCL_ERROR;
-    char *bytes = ibis_file_read(Tcl_DStringValue(&native), &size, &error);
+        return NULL;
+    char *bytes = ibis_file_read(Tcl_DStringValue(&native), size, &error);
     Tcl_DStringFree(&native);
     if (bytes == NULL)
-        return ibis_throw(interp, &error);
+        ibis_throw(interp, &error);
+    return bytes;
+}
+
+ibis_code ibis_cmd_file_read(Tcl_Interp *interp, const char *path)
+{
+    size_t size;
+    char *bytes = ibis_get_file(interp, path, &size);
+    if (bytes == NULL)
+        return TCL_ERROR;
     ibis_return(interp, Tcl_NewByteArrayObj((const uint8_t *)bytes, (int)size));
     free(bytes);
     return TCL_OK;

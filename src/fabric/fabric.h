@@ -36,6 +36,7 @@ struct ibis_node_port {
     uint8_t number, lmc;
     uint8_t doubts; /* routes avoid a link for each request that was lost on it */
     bool present;   /* of an adapter's ports, only those that were reached */
+    bool listed;    /* reader.c's own */
     bool has_info;
     uint8_t info[IBIS_SMP_DATA_SIZE];
 };

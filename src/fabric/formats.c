@@ -1,4 +1,4 @@
-#include "fabric/formats.h"
+#include "fabric/reader.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -10,11 +10,34 @@ const struct ibis_node_words ibis_node_words[] = {
     {0, NULL, NULL, NULL, NULL},
 };
 
-static size_t skip_spaces(const char *text, size_t size, size_t at)
+static const char *after_spaces(const char *at, const char *end)
 {
-    while (at < size && isspace((unsigned char)text[at]))
+    while (at < end && isspace((unsigned char)*at))
         at++;
     return at;
+}
+
+/* A prompt may start with a brace too, but no string follows that. */
+bool ibis_begins_json(struct ibis_scanner text)
+{
+    const char *first = after_spaces(text.at, text.end);
+    if (first == text.end || *first != '{')
+        return false;
+    const char *second = after_spaces(first + 1, text.end);
+    return second == text.end || *second == '"' || *second == '}';
+}
+
+/* Only at the start of a line, since a node in a text form may be called anything. */
+bool ibis_names_our_format(struct ibis_scanner text)
+{
+    struct ibis_lines lines = {.rest = text};
+    struct ibis_scanner line;
+    while (ibis_next_line(&lines, &line)) {
+        ibis_scan_text(&line, "{");
+        if (ibis_scan_text(&line, "\"format\" : \"" IBIS_FORMAT_NAME "\""))
+            return true;
+    }
+    return false;
 }
 
 struct ibis_fabric *ibis_fabric_read(const char *text, size_t size, struct ibis_error *error)
@@ -28,9 +51,8 @@ struct ibis_fabric *ibis_fabric_read(const char *text, size_t size, struct ibis_
         text += 3;
         size -= 3;
     }
-    /* A prompt may start with a brace too, but no string follows that. */
-    const size_t first = skip_spaces(text, size, 0), second = skip_spaces(text, size, first + 1);
-    if (first < size && text[first] == '{' && (second == size || strchr("\"}", text[second])))
+    const struct ibis_scanner whole = {text, text + size};
+    if (ibis_begins_json(whole) || ibis_names_our_format(whole))
         return ibis_fabric_read_json(text, size, error);
     return ibis_fabric_read_text(text, size, error);
 }

@@ -9,6 +9,7 @@
 #define LAST_SECOND INT64_C(253370764800) /* of the year 9998 */
 
 enum need { OPTIONAL, REQUIRED };
+enum { NODES, GAPS };
 
 /* An object being read. After a fault, its getters do nothing and return 0. */
 struct record {
@@ -234,11 +235,15 @@ static bool read_gap(struct record record)
     return record.sound && ibis_reader_add_gap(record.reader, &stated);
 }
 
-static void read_each(struct record *top, const char *key, bool (*read)(struct record))
+static void read_each(struct record *top, struct ibis_json_array *array,
+                      bool (*read)(struct record))
 {
-    json_t *array = get_array(top, key);
-    for (size_t i = 0; top->sound && i < json_array_size(array); i++)
-        top->sound = read(open_record(top, json_array_get(array, i)));
+    json_t *object = get_array(top, array->key);
+    while (top->sound && object != NULL) {
+        top->sound = ibis_json_next_record(array, &object, top->reader->error) &&
+                     (object == NULL || read(open_record(top, object)));
+        json_decref(object);
+    }
 }
 
 static struct ibis_node_port *read_start(struct record *top, const char *key,
@@ -257,7 +262,7 @@ static struct ibis_node_port *read_start(struct record *top, const char *key,
     return port;
 }
 
-static bool read_fabric(struct ibis_reader *reader, json_t *root)
+static bool read_fabric(struct ibis_reader *reader, json_t *root, struct ibis_json_array *arrays)
 {
     struct ibis_fabric *fabric = reader->fabric;
     struct record top = open_record(&(struct record){reader, NULL, 1, true}, root);
@@ -269,23 +274,41 @@ static bool read_fabric(struct ibis_reader *reader, json_t *root)
     fabric->source = get_term(&top, "source", ibis_sources);
     fabric->time = get_number(&top, "time", OPTIONAL, LAST_SECOND);
     fabric->mads = (uint64_t)get_number(&top, "mads", OPTIONAL, INT64_MAX);
-    read_each(&top, "nodes", read_node);
+    read_each(&top, &arrays[NODES], read_node);
     if (fabric->node_count == 0)
         reject(&top, "nodes", "at least one");
-    read_each(&top, "gaps", read_gap);
+    read_each(&top, &arrays[GAPS], read_gap);
     fabric->origin = read_start(&top, "origin", NULL);
     fabric->root = read_start(&top, "root", &fabric->root_route);
     return top.sound && ibis_reader_resolve(reader);
+}
+
+/* To the first line that begins an object, past any banner. */
+static void skip_banner(struct ibis_json_text *text)
+{
+    struct ibis_lines lines = {.rest = {text->at, text->end}};
+    struct ibis_scanner line;
+    while (ibis_next_line(&lines, &line)) {
+        if (ibis_scan_end(&line) || !ibis_begins_json((struct ibis_scanner){line.at, text->end}))
+            continue;
+        text->at = line.at;
+        text->line = lines.number;
+        return;
+    }
 }
 
 struct ibis_fabric *ibis_fabric_read_json(const char *text, size_t size, struct ibis_error *error)
 {
     struct ibis_fabric *fabric = NULL;
     struct ibis_reader reader;
-    json_t *root = ibis_json_parse(text, size, error);
-    if (root != NULL && ibis_json_number_lines(text, size, root, error) &&
-        ibis_reader_open(&reader, IBIS_FROM_WALK, error))
-        fabric = ibis_reader_close(&reader, read_fabric(&reader, root));
+    struct ibis_json_text rest = {text, text + size, 1};
+    struct ibis_json_array arrays[] = {[NODES] = {.key = "nodes"}, [GAPS] = {.key = "gaps"}, {0}};
+    skip_banner(&rest);
+    json_t *root = ibis_json_outline(&rest, arrays, error);
+    if (root != NULL && ibis_names_our_format((struct ibis_scanner){rest.at, rest.end}))
+        ibis_fail_at(error, rest.line, "another fabric follows; does the file hold two runs?");
+    else if (root != NULL && ibis_reader_open(&reader, IBIS_FROM_WALK, error))
+        fabric = ibis_reader_close(&reader, read_fabric(&reader, root, arrays));
     json_decref(root);
     return fabric;
 }

@@ -5,7 +5,6 @@
 
 /* Other tags are instances. */
 #define BY_PORT_GUID UINT64_C(0)
-#define LISTED_PORT (UINT64_C(1) << 32)
 
 bool ibis_reader_open(struct ibis_reader *reader, enum ibis_source source, struct ibis_error *error)
 {
@@ -75,13 +74,12 @@ struct ibis_node_port *ibis_reader_list_port(struct ibis_reader *reader, struct 
                      number, node->port_count);
         return NULL;
     }
-    if (ibis_index_find(&reader->nodes, LISTED_PORT + number, node->position) != NULL) {
+    if (node->ports[number].listed) {
         ibis_fail_at(reader->error, line, "port %" PRIu64 " is listed twice", number);
         return NULL;
     }
-    node->ports[number].present = true;
-    return remember(reader, LISTED_PORT + number, node->position, node) ? &node->ports[number]
-                                                                        : NULL;
+    node->ports[number].present = node->ports[number].listed = true;
+    return &node->ports[number];
 }
 
 bool ibis_reader_claim(struct ibis_reader *reader, const struct ibis_claim *claim)

@@ -60,6 +60,10 @@ struct ibis_node_port *ibis_reader_find(struct ibis_reader *reader,
 /* Once all nodes are there: makes the links and gaps. */
 bool ibis_reader_resolve(struct ibis_reader *reader);
 
+/* formats.c: whether a text is JSON. */
+bool ibis_begins_json(struct ibis_scanner text);
+bool ibis_names_our_format(struct ibis_scanner text);
+
 /* ports_reader.c: the form of `ibnetdiscover --ports`. */
 bool ibis_is_ports_line(struct ibis_scanner line);
 bool ibis_read_ports_form(struct ibis_reader *reader, struct ibis_lines lines);

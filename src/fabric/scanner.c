@@ -38,7 +38,15 @@ bool ibis_fail_at(struct ibis_error *error, uint32_t line, const char *format, .
     return ibis_fail(error, IBIS_FAULT_ARGUMENT, "line %u: %s", line, text);
 }
 
-/* Text pasted from a web page or a mail has no-break spaces. */
+/* `at` follows the ESC [ of a terminal's control sequence. */
+static const char *after_control(const char *at, const char *end)
+{
+    while (at < end && *at >= ' ' && *at < '@')
+        at++;
+    return at < end ? at + 1 : at;
+}
+
+/* Text from a web page or a mail has no-break spaces, and a terminal's log has colours. */
 static const char *after_spaces(const char *at, const char *end)
 {
     for (;;) {
@@ -46,6 +54,8 @@ static const char *after_spaces(const char *at, const char *end)
             at++;
         else if (end - at >= 2 && memcmp(at, "\xc2\xa0", 2) == 0)
             at += 2;
+        else if (end - at >= 2 && memcmp(at, "\033[", 2) == 0)
+            at = after_control(at + 2, end);
         else
             return at;
     }

@@ -19,23 +19,21 @@ proc ::ibis::fabric::diff::Verb {port args} {
 }
 
 proc ::ibis::fabric::diff::compare {oldFabric newFabric} {
-    set old [Side $oldFabric]
-    set new [Side $newFabric]
+    set old [Side $oldFabric $newFabric]
+    set new [Side $newFabric $oldFabric]
     set partners [Partners $old $new]
     set exact [expr {[dict get $old source] eq "walk" && [dict get $new source] eq "walk"}]
     concat [NodeChanges $old $new $partners $exact] [LinkChanges $old $new $partners] \
         [LidChanges $old $new $partners]
 }
 
-proc ::ibis::fabric::diff::Side {fabric} {
-    set side [dict create fabric $fabric source [dict get [$fabric summary] source] \
-        nodes {} ports {} unread {}]
-    foreach node [$fabric nodes] {dict set side nodes [dict get $node id] $node}
-    foreach port [$fabric ports] {
-        if {[dict get $port type] ne "Switch" || [dict get $port port] == 0} {
-            dict set side ports [Key $port] $port
-        }
-    }
+# The part of FABRIC that may differ from OTHER.
+proc ::ibis::fabric::diff::Side {fabric other} {
+    set part [ibis::c::fabric_unlike [handle $fabric] [handle $other]]
+    set side [dict create source [dict get [$fabric summary] source] \
+        nodes {} ports {} links [dict get $part links] unread {}]
+    foreach node [dict get $part nodes] {dict set side nodes [dict get $node id] $node}
+    foreach port [dict get $part ports] {dict set side ports [Key $port] $port}
     # Text shows what is unread as "" and 0, which are not changes.
     foreach gap [$fabric gaps] {dict set side unread [list [dict get $gap attribute] [Key $gap]] {}}
     return $side
@@ -150,12 +148,12 @@ proc ::ibis::fabric::diff::LinkChanges {old new partners} {
     # The new links that no old one has accounted for yet, by number and by either end.
     set fresh {}
     set at {}
-    foreach link [[dict get $new fabric] links] {
+    foreach link [dict get $new links] {
         dict set fresh [incr number] $link
         foreach end {a b} {dict set at [Key [dict get $link $end]] $number}
     }
     set rates [set unmatched {}]
-    foreach link [[dict get $old fabric] links] {
+    foreach link [dict get $old links] {
         set successors [lmap end {a b} {
             lassign [Key [dict get $link $end]] id port
             if {![dict exists $partners $id]} continue

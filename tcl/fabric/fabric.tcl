@@ -80,7 +80,7 @@ proc ::ibis::fabric::parse {path bytes} {
 }
 
 proc ::ibis::fabric::load {path} {
-    parse $path [ibis::files::read $path]
+    create [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_load $path}]
 }
 
 # Warns of gaps and duplicates. PREFIX says which fabric is meant.
@@ -99,8 +99,8 @@ proc ::ibis::fabric::warn {fabric {prefix {}}} {
             `ibis discover` lists all"
     }
     set summary [$fabric summary]
-    if {[dict get $summary gaps]} {
-        ibis::warn "${prefix}the fabric is incomplete: gaps: [dict get $summary gaps]"
+    if {[set count [dict get $summary gaps]]} {
+        ibis::warn "${prefix}the fabric is incomplete: $count gap[string repeat s [expr {$count > 1}]]"
     } elseif {[dict get $summary source] eq "walk" && [dict get $summary nodes] == 1
             && "Down" in [lmap port [$fabric ports] {dict get $port state}]
             && ![dict get $summary links]} {

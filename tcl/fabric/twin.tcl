@@ -25,8 +25,10 @@ namespace eval ::ibis::fabric::twin {
 
 # Whether BYTES are for ibsim alone: its own files name nodes freely, or give link options.
 proc ::ibis::fabric::twin::isNative {bytes} {
-    regexp -line -nocase {^\s*(?:Hca\s*\d|(?:Switch|Ca|Rt)\s*\d+\s*"(?![SHR]-[[:xdigit:]]+(?:-\d+)?"))} \
-        $bytes
+    regexp -line -nocase -expanded {
+        ^\s*(?:Switch|Hca|Ca|Rt)\s*\d+\s*"(?![SHR]-[[:xdigit:]]{16}(?:-\d+)?")[^"]*"
+        | ^\s*\[[^\#]*\s[wse]=\d
+    } [string range $bytes 0 65535]
 }
 
 # Returns the text for ibsim, and warns once of each kind of difference.

@@ -8,7 +8,8 @@ namespace eval subnet {
     variable cables {}
     # {name port attribute} -> byte offsets and the values to put there.
     variable patches {}
-    # Called with the node, attribute, modifier and route. Returns nothing, "lost", "late" or a status.
+    # Called with the node, attribute, modifier and route. Returns nothing, a status, "late",
+    # "lost" (which the port learns at once) or "mute".
     variable fault {}
     # {node attribute modifier route key} of every request; node is empty if it did not arrive.
     variable log {}
@@ -86,10 +87,8 @@ proc subnet::Answer {start port mad address} {
     set status [if {$name eq ""} {list lost} elseif {$fault ne ""} {
         {*}$fault $name $attribute $modifier $route
     }]
-    if {$status eq "lost"} {
-        $port inject $mad -undelivered
-        return
-    }
+    if {$status eq "lost"} {$port inject $mad -undelivered}
+    if {$status in {lost mute}} return
     set delay 0
     if {$status eq "late"} {lassign 50 delay status}
     set data [Attribute $name $entry $attribute $modifier]
