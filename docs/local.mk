@@ -1,3 +1,2 @@
-EXTRA_DIST += docs/fabric.md
-EXTRA_DIST += docs/shell.md docs/simulator.md
+EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.svg))
 include docs/man/local.mk

@@ -1,1 +1,2 @@
 EXTRA_DIST += examples/lab.test
+EXTRA_DIST += examples/coroutines.tcl examples/neighbours.tcl

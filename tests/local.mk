@@ -30,3 +30,4 @@ include tests/dump/local.mk
 include tests/fuzz/local.mk
 include tests/faults/local.mk
 include tests/kernel/local.mk
+include tests/docs/local.mk

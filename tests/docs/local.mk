@@ -1,0 +1,1 @@
+SUITES += tests/docs/docs.test
