@@ -22,6 +22,10 @@ proc ::ibis::shell::verb::job {given verb words} {
     lappend own {*}[lrange $words $end end]
 
     ibis::shell::c::catchSignals verb
+    # A failed callback, such as a trace's on a full disk, is the verb's failure.
+    interp bgerror {} {apply {{message options} {
+        ibis::shell::abandon [dict replace $options -result $message -signal 0]
+    }}}
     # Whatever the locale: a saved fabric must hold its names unchanged.
     fconfigure stdout -encoding utf-8
     if {$json} {set ::ibis::onResult {apply {{text json} {ibis::shell::output::print $json}}}}
@@ -34,6 +38,7 @@ proc ::ibis::shell::verb::job {given verb words} {
 proc ::ibis::shell::verb::Run {json verb words} {
     set result [ibis $verb {*}$words]
     Print $json $verb $words $result
+    update idletasks
     set failed [dict get [ibis::declaration $verb] failed]
     expr {$failed ne "" && [{*}$failed $result {*}$words]}
 }
