@@ -51,8 +51,10 @@ static ibis_code evaluate(Tcl_Interp *interp, Tcl_Obj *script, bool blocking)
     Tcl_Preserve(interp);
     const int code =
         Tcl_InterpDeleted(interp) ? TCL_OK : Tcl_EvalObjEx(interp, script, TCL_EVAL_GLOBAL);
-    const bool interrupted =
-        blocking && code == TCL_ERROR && ibis_failed_with(interp, "TCL CANCEL*");
+    /* Tcl's own min() and max() pass on an error's message without its code. */
+    const bool interrupted = blocking && code == TCL_ERROR &&
+                             (ibis_failed_with(interp, "TCL CANCEL*") ||
+                              strcmp(Tcl_GetStringResult(interp), "interrupted") == 0);
     if (code != TCL_OK && !interrupted)
         Tcl_BackgroundException(interp, code);
     Tcl_DecrRefCount(script);

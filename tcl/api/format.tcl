@@ -25,7 +25,8 @@ proc ::ibis::format::table {headings rows} {
         # One look at the whole row spares a look at each cell.
         if {![string is print [join $row ""]]} {set row [lmap cell $row {text $cell}]}
         set widths [lmap cell $row width $widths {
-            expr {max([string length $cell], $width eq "" ? 0 : $width)}
+            set length [string length $cell]
+            expr {$width eq "" || $length > $width ? $length : $width}
         }]
         set row
     }]
