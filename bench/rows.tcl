@@ -19,6 +19,25 @@ proc ::bench::topologyLines {output} {
     lsort [regexp -all -inline -line {^(?:Switch|Ca|Rt|\[).*$} $output]
 }
 
+proc ::bench::symbolErrors {output} {
+    lsort [lmap {- count} [regexp -all -inline {SymbolErrorCounter (?:== )?(\d+)} $output] {set count}]
+}
+
+# For each switch and port, the LIDs that leave by it: from our text, or from dump_fts's.
+proc ::bench::tables {output} {
+    set tables {}
+    foreach line [split $output \n] {
+        if {[regexp {^  port (\d+) .*: ([\d ]+)$} $line - port lids]} {
+            dict set tables "$switch $port" $lids
+        } elseif {[scan $line "0x%x %d :" lid port] == 2} {
+            dict lappend tables "$switch $port" $lid
+        } else {
+            regexp {(?:^Switch|guid) (0x\w+)} $line - switch
+        }
+    }
+    lsort -stride 2 $tables
+}
+
 proc ::bench::overflow {result target} {
     set percent [expr {100.0 * [dict get $result overflowed] / [dict get $result sent]}]
     line "overflowed" [format %.3f%% $percent] [verdict $percent $target]
@@ -56,6 +75,31 @@ bench::row batch {
     agree $results [dict keys [dict remove $results floor]] portSum
 }
 
+bench::row counters {
+    heading "All counters of 612 nodes, wire"
+    set sim [fabric fattree:12 -once]
+    foreach {node port count} {leaf-0-0 7 11  core-5 3 22  host-9-2-1 1 33} {
+        $sim counter $node $port SymbolErrorCounter $count
+    }
+    set peer "ibqueryerrors --skip-sl"
+    set results [race [list $peer [concat [through wire] $peer] ibis [list {*}[through wire] $ibis counters]]]
+    times $results
+    faster $results $peer {>= 5}
+    agree $results [dict keys $results] symbolErrors
+}
+
+bench::row routes {
+    heading "All forwarding tables of 612 nodes, wire"
+    fabric fattree:12 -once
+    set results [race [list \
+        dump_fts [concat [through wire] dump_fts] \
+        ibis [list {*}[through wire] $ibis routes] \
+        "ibis, unicast only as dump_fts" [list {*}[through wire] $ibis routes -unicast]]]
+    times $results
+    faster $results dump_fts {>= 5}
+    agree $results [dict keys $results] tables
+}
+
 bench::row mute {
     heading "Discover 612 nodes, wire, with 10% of the adapters mute"
     fabric fattree:12 -once
@@ -69,14 +113,14 @@ bench::row mute {
 
 bench::row adapt {
     fabric fattree:12 -once
-    foreach {transit queue service} {16 4 200  8 2 200  4 4 200  2 2 200  32 1 200  32 2 1000  8 1 1000} {
+    foreach {transit queue service} {16 4 200  8 4 200  8 2 200  8 2 1000  4 4 200  2 2 200  32 1 200  32 2 1000  8 1 1000} {
         heading "Discover 612 nodes, wire: $transit in transit, $queue queued, $service us each"
         set wire [list {*}[through wire] WIRE_TRANSIT=$transit WIRE_QUEUE=$queue WIRE_SERVICE_US=$service]
-        # Each of the peer's losses costs it a second, so there it runs only once.
         set results [race [list ibis [list {*}$wire $ibis discover]]]
         set bare [once [concat [through] ibnetdiscover]]
         dict set results bare outputs [list [dict get $bare output]]
         set timed [dict remove $results bare]
+        # With a queue of 1 the peer loses every other MAD, and each loss costs it a second.
         if {$transit >= 8 && $queue >= 2} {
             dict set timed ibnetdiscover [once [concat $wire ibnetdiscover]]
         }
