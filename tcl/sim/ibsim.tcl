@@ -1,4 +1,4 @@
-# ibsim and its console. The service dict also has socket, nodes and patience (in seconds).
+# ibsim and its console. The service dict also has socket, nodes, lmc and patience (in seconds).
 
 ibis::library sim/process
 ibis::library sim/topology
@@ -24,10 +24,12 @@ proc ::ibis::sim::ibsim::start {text options} {
     set lids [lmap {- lid} [regexp -all -inline {lid ([34]\d{4})\M} $text] {set lid}]
     if {[tcl::mathfunc::max [dict size $nodes] {*}$lids] >= $defaultLids} {lappend sizes -L 49152}
 
+    if {![regexp -line {^\[[^#]*# *lid \d+ lmc ([1-7])} $text - lmc]} {set lmc 0}
+
     set socket ibis-[RandomName]
     set ibsim [process::start [list IBSIM_SOCKNAME $socket] \
         [list $program -s {*}$sizes {*}$options fabric] [list fabric $text]]
-    set ibsim [dict replace $ibsim socket $socket nodes $nodes \
+    set ibsim [dict replace $ibsim socket $socket nodes $nodes lmc $lmc \
         patience [expr {60 + [dict size $nodes] / 10}]]
     try {
         # The first prompt comes before the sockets are bound; the second proves them.

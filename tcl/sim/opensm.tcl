@@ -29,7 +29,9 @@ proc ::ibis::sim::opensm::start {ibsim id options extraSettings} {
     variable modules
     set program [process::need opensm opensm]
     set config ""
-    dict for {name value} [dict merge $settings $extraSettings] {append config "$name $value\n"}
+    dict for {name value} [dict merge $settings [dict filter $ibsim key lmc] $extraSettings] {
+        append config "$name $value\n"
+    }
     set variables [dict replace [ibsim::environment $ibsim $id] OSM_TMP_DIR . OSM_CACHE_DIR .]
     set opensm [process::start $variables [list $program --config config {*}$options] \
         [list config $config modules $modules log ""]]
