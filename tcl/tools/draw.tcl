@@ -13,7 +13,7 @@ namespace eval ::ibis::tool::draw {
     variable faults {
         inactive {#d1242f dashed "not Active"}
         errors   {#8250df solid  "with errors"}
-        slow     {#e8790c solid  "below its rate"}
+        slow     {#e8790c solid  "too slow"}
         unread   {#d1242f dotted "to a silent node"}
     }
     variable fills {Switch #dbe9f9 CA #f3f4f6 Router #e6f4dc Unread #ffffff}
@@ -84,7 +84,8 @@ proc ::ibis::tool::draw::Graph {fabric links erring} {
             : [dict get $link faulty] ? "slow" : ""}]
         set remark [if {[dict get $link faulty]} {list [links::remark $link]}]
         dict replace $link fault $fault remark [join [concat $remark [lsort -unique $errors]] "; "] \
-            caption [expr {$fault eq "inactive" ? [dict get $link state] : [rate $link]}]
+            caption [expr {$fault eq "inactive" ? [dict get $link state]
+                : $fault eq "errors" ? $fault : [rate $link]}]
     }]
     foreach gap [$fabric gaps] {
         if {[dict get $gap attribute] ne "NodeInfo" || [dict get $gap node] eq ""} continue
@@ -208,19 +209,44 @@ proc ::ibis::tool::draw::Caption {node} {
     return $lines
 }
 
+# Returns each node's x and y, the picture's width, and the rise from tier to tier. All are in
+# points, of which a character takes about 6.
+proc ::ibis::tool::draw::Places {graph rows captions} {
+    set rooms [lmap row $rows {
+        set lines [concat {*}[lmap id $row {dict get $captions $id}]]
+        expr {[tcl::mathfunc::max 4 {*}[lmap line $lines {string length $line}]] * 6 + 18}
+    }]
+    set width [tcl::mathfunc::max {*}[lmap row $rows room $rooms {expr {[llength $row] * $room}}]]
+    set rise [expr {max(110, $width / 9)}]
+    set y 0
+    foreach row $rows {
+        set at -1
+        foreach id $row {
+            dict set places $id [list [expr {$width * [incr at 2] / [llength $row] / 2}] $y]
+        }
+        incr y $rise
+    }
+    # A few hosts under many switches hang below their own.
+    if {[llength [lindex $rows 0]] < [llength [lindex $rows 1]]} {
+        set neighbours [Neighbours $graph]
+        set free 0
+        foreach id [lindex $rows 0] {
+            if {[dict get $graph nodes $id type] eq "Switch"} break
+            set above [lindex [concat [dict get $neighbours $id] $id] 0]
+            set x [expr {max($free, [lindex [dict get $places $above] 0])}]
+            dict set places $id [list $x [expr {$rise - max(110, $rise / 2)}]]
+            set free [expr {$x + [lindex $rooms 0]}]
+        }
+    }
+    list $places $width $rise
+}
+
 proc ::ibis::tool::draw::Dot {graph rows summary} {
     variable fills
     variable faults
     set nodes [dict get $graph nodes]
     set captions [dict map {id node} $nodes {Caption $node}]
-    # In points, at about 6 for a character.
-    set width [tcl::mathfunc::max {*}[lmap row $rows {
-        set longest [tcl::mathfunc::max 4 {*}[lmap line [concat {*}[lmap id $row {dict get $captions $id}]] {
-            string length $line
-        }]]
-        expr {[llength $row] * ($longest * 6 + 18)}
-    }]]
-    set rise [expr {max(110, $width / 9)}]
+    lassign [Places $graph $rows $captions] places width rise
     set title [list "[count [dict get $summary switches] switch switches],\
         [count [dict get $summary cas] adapter], [count [dict get $summary links] link]"]
     dict for {fault look} $faults {
@@ -235,21 +261,14 @@ proc ::ibis::tool::draw::Dot {graph rows summary} {
         {node [shape=box, style="filled,rounded", color="#57606a", fontname=Helvetica, fontsize=10,\
             width=0.3, height=0.3, margin="0.06,0.04"]} \
         {edge [color="#aab2bb", fontname="Helvetica-Bold", fontsize=10]}]
-    set y 0
     foreach row $rows {
-        lappend lines "\{ rank=same"
-        set step [expr {double($width) / [llength $row]}]
-        set x [expr {$step / 2}]
-        foreach id $row {
+        lappend lines "\{ rank=same" {*}[lmap id $row {
             set node [dict get $nodes $id]
-            dict set places $id [list [expr {round($x)}] $y]
-            lappend lines "  [Quote $id] \[label=[Quote {*}[dict get $captions $id]],\
-                pos=\"[join [dict get $places $id] ,]\", fillcolor=\"[dict get $fills [dict get $node type]]\",\
+            string cat "  [Quote $id] \[label=[Quote {*}[dict get $captions $id]],\
+                pos=\"[join [dict get $places $id] ,]\",\
+                fillcolor=\"[dict get $fills [dict get $node type]]\",\
                 tooltip=[Tip [dict get $node name] "$id, LID [dict get $node lid]"]\]"
-            set x [expr {$x + $step}]
-        }
-        lappend lines "\}"
-        incr y $rise
+        }] "\}"
     }
     lappend lines {*}[Edges [dict get $graph edges] $places $width $rise] "\}\n"
     join $lines \n
