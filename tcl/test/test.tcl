@@ -2,7 +2,6 @@
 # All of it works on the default port, so a suite does not know which kind of fabric it has.
 
 package require tcltest 2.5
-ibis::library api/ports
 ibis::library tools/links
 
 namespace eval ::ibis::test {

@@ -1,6 +1,7 @@
 # What the lab tools share. Each tool's result is a dict that ends with `gaps`: what it could not
 # read, as messages.
 
+ibis::library api/ports
 ibis::library fabric/fabric
 
 namespace eval ::ibis::tool {

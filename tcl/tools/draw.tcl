@@ -145,13 +145,14 @@ proc ::ibis::tool::draw::Fold {graph} {
             foreach id $ends {dict unset folded $id}
         }
     }
+    set carried {}
     set edges [lmap edge $edges {
         if {![dict exists $folded [dict get $edge b node]]} {set edge} else {
             dict set carried [dict get $edge a node] [dict get $edge b node] {}
             continue
         }
     }]
-    dict for {id hosts} [append carried] {dict set nodes $id hosts [dict size $hosts]}
+    dict for {id hosts} $carried {dict set nodes $id hosts [dict size $hosts]}
     if {[dict size $folded] < [dict size $nodes]} {set nodes [dict remove $nodes {*}[dict keys $folded]]}
     dict create nodes $nodes edges $edges
 }
@@ -204,7 +205,12 @@ proc ::ibis::tool::draw::Tip {args} {
 # A long name goes on lines of up to 16 characters.
 proc ::ibis::tool::draw::Caption {node} {
     set name [expr {[dict get $node name] eq "" ? [dict get $node id] : [plain [dict get $node name]]}]
-    set lines [regexp -all -inline {.{1,16}$|.{8,15}[ /;:_-]|.{15}[^\ud800-\udbff]|.{15}} $name]
+    for {set lines {}} {$name ne ""} {set name [string range $name [string length $line] end]} {
+        if {![regexp {^.{1,16}$|^.{4,15}[ /;:]} $name line]} {
+            regexp {^.{1,15}[^\ud800-\udbff]|^.} $name line
+        }
+        lappend lines $line
+    }
     if {[dict get $node hosts]} {lappend lines [count [dict get $node hosts] host]}
     return $lines
 }

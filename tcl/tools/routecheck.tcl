@@ -7,19 +7,22 @@ namespace eval ::ibis::tool::routes {
     namespace path ::ibis::tool
 }
 
-# Exit port -> the LIDs that a table sends there.
-proc ::ibis::tool::routes::byExit {table} {
-    set exits {}
-    set lid 0
-    foreach exit $table {
-        lappend groups($exit) $lid
-        incr lid
+# Adds `exits` to each switch that has a table: exit port -> the LIDs that it sends there.
+proc ::ibis::tool::routes::withExits {tables} {
+    # All tables share these numbers, and so the text that printing makes of them.
+    set numbers {}
+    dict for {id switch} [dict get $tables switches] {
+        if {![dict exists $switch unicast]} continue
+        set table [dict get $switch unicast]
+        while {[llength $numbers] < [llength $table]} {lappend numbers [llength $numbers]}
+        foreach exit $table lid [lrange $numbers 0 [llength $table]-1] {lappend groups($exit) $lid}
+        dict set tables switches $id exits [lsort -stride 2 -integer [array get groups]]
+        array unset groups
     }
-    foreach exit [lsort -integer [array names groups]] {lappend exits $exit $groups($exit)}
-    return $exits
+    return $tables
 }
 
-# Returns findings: dicts of `kind`, `lids`, `path` and `message`.
+# Returns findings: dicts of `kind`, `lids`, `path` and `message`. TABLES come from `withExits`.
 proc ::ibis::tool::routes::check {tables} {
     set switches [dict get $tables switches]
     set owners [dict get $tables lids]
@@ -27,17 +30,19 @@ proc ::ibis::tool::routes::check {tables} {
     set findings {}
     set exits {}
     dict for {id switch} $switches {
-        if {![dict exists $switch unicast]} continue
-        set table [dict get $switch unicast]
+        if {![dict exists $switch exits]} continue
+        set own [dict get $switch exits]
+        dict set exits $id $own
         # A switch drops what is above its table's top.
-        if {[llength $table] <= $highest} {
-            lappend table {*}[lrepeat [expr {$highest + 1 - [llength $table]}] $ibis::tool::noRoute]
-            dict set switches $id unicast $table
+        for {set lid [llength [dict get $switch unicast]]} {$lid <= $highest} {incr lid} {
+            dict lappend own $ibis::tool::noRoute $lid
         }
-        dict set exits $id [byExit $table]
-    }
-    dict for {id own} $exits {
-        foreach {exit lids} $own {lappend findings {*}[DeadEnds $switches $owners $id $exit $lids]}
+        set links [dict get $switch links]
+        foreach {exit lids} $own {
+            if {[dict exists $links $exit] && [dict get $links $exit state] eq "Active"
+                && [dict exists $switches [dict get $links $exit node]]} continue
+            lappend findings {*}[DeadEnds $switches $owners $id $exit $lids]
+        }
     }
     concat $findings [Loops $switches $owners $exits] [Multicast $switches]
 }
@@ -105,47 +110,53 @@ proc ::ibis::tool::routes::Unneeded {switches id lid owner} {
 }
 
 # Takes each switch in turn, finds the loops through it, and then leaves it out of later walks.
-# Starting at the top of a tree makes nearly all walks end at once.
+# Starting at the top of a tree makes most walks end at once. Switches are numbered here, and
+# `away` stands for all else.
 proc ::ibis::tool::routes::Loops {switches owners exits} {
-    lassign {} tables onward leaves position
-    foreach id [dict keys $exits] {dict set position $id [dict size $position]}
-    foreach id [dict keys $exits] {
+    lassign {} numbers tables onward neighbours leaves loops
+    foreach id [dict keys $exits] {dict set numbers $id [dict size $numbers]}
+    set away [dict size $numbers]
+    dict for {id -} $numbers {
         lappend tables [dict get $switches $id unicast]
-        set next [lrepeat 256 -1]
+        set next [lrepeat 256 $away]
         dict for {exit link} [dict get $switches $id links] {
             set peer [dict get $link node]
-            dict lappend neighbours $id $peer
-            if {![dict exists $switches $peer]} {dict set leaves $id {}}
-            if {[dict exists $position $peer]} {lset next $exit [dict get $position $peer]}
+            if {[dict exists $numbers $peer]} {
+                lset next $exit [dict get $numbers $peer]
+                dict lappend neighbours $id $peer
+            } elseif {![dict exists $leaves $id] && ![isAggregationNode [dict get $link name]]} {
+                dict set leaves $id {}
+            }
         }
         lappend onward $next
     }
-    set levels [tiers [append neighbours] [dict keys $leaves] [dict keys $exits]]
-    set ids [dict keys $exits]
-    set remaining [lrepeat [llength $ids] 1]
-    # Position -1 is anything but a switch.
-    lappend remaining 0
-    set none [llength $ids]
-    set onward [lmap next $onward {string map [list -1 $none] $next}]
-    set loops {}
-    foreach {id -} [lsort -stride 2 -index 1 -integer -decreasing $levels] {
-        if {![dict exists $position $id]} continue
-        set start [dict get $position $id]
+    set open [list {*}[lrepeat $away 1] 0]
+    # For each switch and LID, whether a walk from there has come to an end.
+    set ends [lrepeat $away {}]
+    set tiers [tiers $neighbours [dict keys $leaves] [dict keys $numbers]]
+    foreach {id -} [lsort -stride 2 -index 1 -integer -decreasing $tiers] {
+        set start [dict get $numbers $id]
         foreach {exit lids} [dict get $exits $id] {
             set first [lindex $onward $start $exit]
-            if {![lindex $remaining $first]} continue
+            if {![lindex $open $first]} continue
+            set known [lindex $ends $first]
+            lset ends $first {}
             foreach lid $lids {
+                if {[dict exists $known $lid]} continue
                 set at $first
-                for {set steps $none} {$at != $start && [lindex $remaining $at] && $steps} {incr steps -1} {
+                for {set steps $away} {$at != $start && [lindex $open $at] && $steps} {incr steps -1} {
                     set exit [lindex $tables $at $lid]
-                    set at [expr {$exit eq "" ? $none : [lindex $onward $at $exit]}]
+                    set at [expr {$exit eq "" ? $away : [lindex $onward $at $exit]}]
                 }
-                if {$at == $start && [dict exists $owners $lid]} {
+                if {![lindex $open $at]} {
+                    dict set known $lid {}
+                } elseif {$at == $start && [dict exists $owners $lid]} {
                     dict lappend loops [Circle $switches $id $lid] $lid
                 }
             }
+            lset ends $first $known
         }
-        lset remaining $start 0
+        lset open $start 0
     }
     lmap {path lids} $loops {Finding loop $lids $path [Round $path]}
 }

@@ -17,7 +17,7 @@ proc ::ibis::tool::routes::encode {result} {
         if {[dict exists $switch unicast]} {
             dict set switch unicast "\[[join [dict get $switch unicast] ,]\]"
         }
-        string cat \n [ibis::json::encode $shape $switch]
+        string cat \n [ibis::json::encode $shape [dict remove $switch exits]]
     }]
     json [list version number lids [list dict [list * $end]] switches {dict {* json}} \
         findings [list list [list dict [list lids {list number} path [list list $end]]]] \

@@ -29,6 +29,7 @@ proc ::ibis::tool::routes::Verb {port args} {
         }
     }
     if {[dict exists $given save]} {save [dict get $given save] $result}
+    set result [withExits $result]
     set gaps [dict get $result gaps]
     dict unset result gaps
     dict set result findings [check $result]
@@ -112,22 +113,24 @@ proc ::ibis::tool::routes::tables {port fabric multicast confirm} {
 
 # Returns each LID's port, each switch with its links, and the port 0 of each switch.
 proc ::ibis::tool::routes::Topology {fabric} {
-    lassign {} lids switches targets
+    lassign {} lids links switches targets
     foreach link [$fabric links] {
         set a [dict get $link a]
         set b [dict get $link b]
         foreach near [list $a $b] far [list $b $a] {
-            if {[dict get $near type] ne "Switch"} continue
-            dict set links [dict get $near node] [dict get $near port] [list \
+            if {[dict get $near type] ne "Switch"} {
+                Claim lids $near
+                continue
+            }
+            dict set links [dict get $near node] [dict get $near port] [dict create \
                 node [dict get $far node] name [dict get $far name] port [dict get $far port] \
                 state [dict get $link state]]
         }
-        foreach own [list $a $b] {if {[dict get $own type] ne "Switch"} {Claim lids $own}}
     }
     # Something that did not answer may be cabled there.
     foreach gap [$fabric gaps] {
         dict with gap {}
-        if {$port > 0 && ![dict exists [append links] $node $port]} {
+        if {$port > 0 && ![dict exists $links $node $port]} {
             dict set links $node $port {node {} name {} port 0 state {}}
         }
     }
@@ -136,7 +139,7 @@ proc ::ibis::tool::routes::Topology {fabric} {
         lappend targets [$fabric port -id $id]
         Claim lids [lindex $targets end]
         dict set switches $id [dict create name [dict get $node name] ports [dict get $node ports] \
-            links [if {[dict exists [append links] $id]} {dict get $links $id}]]
+            links [if {[dict exists $links $id]} {dict get $links $id}]]
     }
     list [lsort -stride 2 -integer $lids] $switches $targets
 }
@@ -145,7 +148,7 @@ proc ::ibis::tool::routes::Claim {variable port} {
     upvar 1 $variable lids
     set base [dict get $port lid]
     if {![isLid $base]} return
-    set owner [dict filter $port key node name port]
+    set owner [dict create node [dict get $port node] name [dict get $port name] port [dict get $port port]]
     set count [expr {[dict get $port lmc] > 0 ? 1 << [dict get $port lmc] : 1}]
     for {set lid $base} {$lid < min($base + $count, 0xc000)} {incr lid} {dict set lids $lid $owner}
 }
@@ -228,12 +231,13 @@ proc ::ibis::tool::routes::Some {result lids} {
 proc ::ibis::tool::routes::PrintSwitch {id switch} {
     set text "Switch $id [nodeLabel $switch]"
     if {![dict exists $switch unicast]} {append text "\n  not read"}
-    foreach {exit lids} [if {[dict exists $switch unicast]} {byExit [dict get $switch unicast]}] {
+    foreach {exit lids} [if {[dict exists $switch exits]} {dict get $switch exits}] {
         if {$exit == $ibis::tool::noRoute} continue
-        set peer [expr {$exit == 0 ? "itself" : "nothing"}]
         if {[dict exists $switch links $exit]} {
             set peer [dict get $switch links $exit]
             set peer [expr {[dict get $peer node] eq "" ? "an unread node" : [label $peer]}]
+        } else {
+            set peer [expr {$exit == 0 ? "itself" : "nothing"}]
         }
         append text "\n  port $exit to $peer: " [join $lids]
     }
