@@ -11,7 +11,9 @@ proc ::ibis::sim::fail {message} {
 
 # The path of a program, which may be in an sbin that a user's PATH lacks; empty if there is none.
 proc ::ibis::sim::process::find {program} {
-    if {[string match */* $program]} {return [file normalize $program]}
+    if {[string match */* $program]} {
+        try {return [file normalize $program]} trap {TCL VALUE PATH} {} return
+    }
     set path [expr {[info exists ::env(PATH)] ? [split $::env(PATH) :] : {/usr/bin}}]
     foreach directory [list {*}$path /usr/local/sbin /usr/sbin] {
         set file [file normalize [file join $directory ./$program]]

@@ -13,7 +13,11 @@ proc ::ibis::dump::Verb {port args} {
     variable piped
     set given [Given $args]
     if {[dict exists $given source]} {
-        uplevel #0 [list ::source -encoding utf-8 [dict get $given source]]
+        try {
+            uplevel #0 [list ::source -encoding utf-8 [dict get $given source]]
+        } trap {TCL VALUE PATH} message {
+            ibis::refuse "-source: $message"
+        }
     }
     set loaded [Load $given]
     set piped [expr {[IsPipe [dict get $given mad]] ? $loaded : ""}]

@@ -3,7 +3,9 @@ SUITES += \
 	tests/faults/closing.test \
 	tests/faults/codec.test \
 	tests/faults/engine.test \
+	tests/faults/handles.test \
 	tests/faults/memory.test \
+	tests/faults/misuse.test \
 	tests/faults/simulator.test
 
 check_PROGRAMS += tests/faults/engine
