@@ -9,6 +9,7 @@
 #include "shell/interrupt.h"
 
 #include <err.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 /* The package is beside the program in the build tree, and at a fixed distance once installed. */
@@ -64,6 +65,9 @@ static Tcl_Obj *run(Tcl_Interp *interp, Tcl_Obj *kind, Tcl_Obj *what)
 
 int main(int argc, char **argv)
 {
+    /* Or a script that often parses long texts, as ibdiagnet does, regrows the heap each time. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
     Tcl_FindExecutable(argv[0]);
     Tcl_Interp *interp = Tcl_CreateInterp();
     interrupt_init(interp);
