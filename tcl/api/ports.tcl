@@ -74,7 +74,8 @@ proc ::ibis::port::Open_umad {values} {
 proc ::ibis::port::Open_ibsim {values} {
     set socket [dict get $values -socket]
     if {$socket eq ""} {
-        set socket [expr {[info exists ::env(IBSIM_SOCKNAME)] ? $::env(IBSIM_SOCKNAME) : "sim"}]
+        set socket sim
+        if {[info exists ::env(IBSIM_SOCKNAME)]} {set socket $::env(IBSIM_SOCKNAME)}
     }
     set handle [ibis::c::open_ibsim $socket [dict get $values -node] [dict get $values -listen]]
     # A simulated node shows one port; asking for another must not pass unnoticed.

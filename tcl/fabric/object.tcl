@@ -53,7 +53,7 @@ proc ::ibis::fabric::Gap {gap} {
     } elseif {$attribute eq "NodeInfo"} {
         set subject "the node behind [label $gap]"
     } elseif {![string match *PortInfo $attribute]} {
-        set subject "$attribute of [expr {$name eq "" ? $node : [ibis::quote $name]}]"
+        set subject [expr {$name eq "" ? "$attribute of $node" : "$attribute of [ibis::quote $name]"}]
     }
     set text [switch -- $cause {
         timeout {string cat "no answer for $subject"}

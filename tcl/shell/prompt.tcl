@@ -104,7 +104,8 @@ proc ::ibis::shell::prompt::Ran {show outcome} {
     variable lastCall
     set result [dict get $outcome -result]
     if {[dict get $outcome -code]} {
-        output::complain [expr {[dict get $outcome -signal] ? "\ninterrupted" : $result}]
+        if {[dict get $outcome -signal]} {set result "\ninterrupted"}
+        output::complain $result
     } elseif {$show} {
         if {$result ne "" && ![array exists ::_]} {set ::_ $result}
         # A job, so that Ctrl-C can stop a long listing.

@@ -204,7 +204,8 @@ proc ::ibis::tool::draw::Tip {args} {
 
 # A long name goes on lines of up to 16 characters.
 proc ::ibis::tool::draw::Caption {node} {
-    set name [expr {[dict get $node name] eq "" ? [dict get $node id] : [plain [dict get $node name]]}]
+    set name [plain [dict get $node name]]
+    if {$name eq ""} {set name [dict get $node id]}
     for {set lines {}} {$name ne ""} {set name [string range $name [string length $line] end]} {
         if {![regexp {^.{1,16}$|^.{4,15}[ /;:]} $name line]} {
             regexp {^.{1,15}[^\ud800-\udbff]|^.} $name line
