@@ -7,6 +7,7 @@
 enum {
     IBIS_MAX_DATA = IBIS_MAD_SIZE - IBIS_HEADER_SIZE,
     IBIS_MAX_FIELDS = 2048,
+    IBIS_MAX_VALUES = 65536, /* overlays of nested layouts multiply */
     IBIS_MAX_LAYOUT_CLASSES = 16,
     IBIS_MAX_MODIFIERS = 16,
     IBIS_MAX_LAYOUT_DEPTH = 8,
@@ -85,6 +86,7 @@ struct ibis_layout {
     uint32_t size; /* bytes; 0 until registered means up to the last field */
     uint32_t component_count;
     uint32_t depth;
+    uint32_t value_count; /* every entry of every field, nested ones too */
     bool methods[IBIS_METHOD_RESPONSE];
     bool no_read, built_in;
     bool bytewise; /* it has text or bytes, so it must start on a byte */

@@ -153,6 +153,11 @@ bool ibis_layout_check(struct ibis_layout *layout, struct ibis_error *error)
         for (size_t earlier = 0; earlier < i; earlier++)
             if (!check_pair(&layout->fields[earlier], field, error))
                 return false;
+        const uint32_t parts = field->type == IBIS_TYPE_LAYOUT ? field->layout->value_count : 0;
+        layout->value_count += ibis_field_entries(field) * (1 + parts);
+        if (layout->value_count > IBIS_MAX_VALUES)
+            return ibis_fail(error, IBIS_FAULT_ARGUMENT, "more than %d values in all",
+                             IBIS_MAX_VALUES);
         if (end > layout->size)
             layout->size = (uint32_t)end;
         if (field->type == IBIS_TYPE_LAYOUT && field->layout->depth >= layout->depth)
