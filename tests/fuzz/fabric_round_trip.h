@@ -4,10 +4,9 @@
 
 #include "fabric/formats.h"
 #include "fabric/lookup.h"
+#include "tests/fuzz/target.h"
 
 #include <stdlib.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static inline void read_back(const struct ibis_fabric *fabric, ibis_fabric_writer *write)
 {
