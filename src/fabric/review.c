@@ -131,8 +131,25 @@ static void list_setback(struct ibis_walk *walk, const struct job *job)
         walk_add_gap(walk, job->kind, job->port, cause, job->status);
 }
 
+/* A node that the first pass saw, and that has lost its cable since, must not go unmentioned. */
+static void list_vanished(struct ibis_walk *walk, const struct ibis_node *node)
+{
+    if (ibis_index_find(&walk->guids, 0, node->guid) != NULL)
+        return;
+    for (unsigned number = 1; number <= node->port_count; number++) {
+        const struct ibis_node_port *peer = node->ports[number].peer;
+        struct ibis_node *near = peer ? ibis_index_get(&walk->guids, 0, peer->node->guid) : NULL;
+        struct ibis_node_port *port =
+            near != NULL && peer->number <= near->port_count ? &near->ports[peer->number] : NULL;
+        if (port != NULL && went_down(port) && walk_crossing(walk, port)->probe == NULL)
+            walk_add_gap(walk, JOB_PROBE, port, IBIS_GAP_CHANGED, 0);
+    }
+}
+
 void walk_list_gaps(struct ibis_walk *walk)
 {
+    for (size_t i = 0; walk->earlier != NULL && i < walk->earlier->node_count; i++)
+        list_vanished(walk, walk->earlier->nodes[i]);
     const struct job *job;
     TAILQ_FOREACH (job, &walk->setbacks, link)
         list_setback(walk, job);

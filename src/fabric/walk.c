@@ -314,8 +314,10 @@ static void end_pass(struct ibis_walk *walk)
 
 static void begin_pass(struct ibis_walk *walk)
 {
-    ibis_fabric_free(walk->earlier);
-    walk->earlier = walk->fabric;
+    if (walk->earlier == NULL)
+        walk->earlier = walk->fabric;
+    else
+        ibis_fabric_free(walk->fabric);
     walk->fabric = ibis_fabric_create(IBIS_FROM_WALK, &walk->error);
     if (!walk_check(walk, walk->fabric != NULL))
         return;

@@ -82,7 +82,7 @@ struct ibis_walk {
     uint64_t mads;
     struct loss loss;
     struct ibis_index conflicts; /* by pass and GUID */
-    struct ibis_fabric *earlier;
+    struct ibis_fabric *earlier; /* the first pass's, during later ones */
     uint32_t passes;
     bool done, failed;
     struct ibis_error error;

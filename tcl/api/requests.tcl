@@ -94,6 +94,7 @@ proc ::ibis::request::Locate {port requests places} {
         lassign $place index word smp
         set request [lindex $requests $index]
         set wanted [list [string tolower [lindex $request $word]] [lindex $request $word+1] $smp]
+        lappend wanted [ibis::fabric::locateOptions $request $smp]
         if {![dict exists $found $wanted]} {
             dict set found $wanted [ibis::fabric::locate $port {*}$wanted]
         }

@@ -4,21 +4,7 @@ ibis::library fabric/fabric
 
 proc ::ibis::fabric::DiscoverVerb {port args} {
     set given [ibis::parse discover $args]
-    set settings {}
-    foreach {key min max} {
-        hops 0 63  maxnodes 1 65536  timeout 1 3600000  retries 0 1000  lid 1 0xbfff
-    } {
-        if {[dict exists $given $key]} {
-            dict set settings $key [ibis::integer -$key [dict get $given $key] $min $max]
-        }
-    }
-    if {[dict exists $given mkey]} {
-        # The usual message would show the key.
-        if {[catch {ibis::integer -mkey [dict get $given mkey] 0 0xffffffffffffffff} key]} {
-            ibis::refuse "-mkey must be an integer of 64 bits"
-        }
-        dict set settings mkey $key
-    }
+    set settings [walkSettings $given]
     if {[dict exists $given dr]} {dict set settings route [ibis::c::route [dict get $given dr]]}
     if {[dict exists $settings lid]} {
         set options [concat {*}[lmap {key value} [dict filter $settings key mkey timeout retries] {

@@ -11,6 +11,24 @@ namespace eval ::ibis::fabric {
     variable latest {}
 }
 
+# The numeric options of a walk among GIVEN, checked. A key may have its dash, and loses it.
+proc ::ibis::fabric::walkSettings {given} {
+    set ranges {hops {0 63}  maxnodes {1 65536}  timeout {1 3600000}  retries {0 1000}  lid {1 0xbfff}}
+    dict map {key value} $given {
+        set key [string trimleft $key -]
+        if {[dict exists $ranges $key]} {
+            ibis::integer -$key $value {*}[dict get $ranges $key]
+        } elseif {$key ne "mkey"} {
+            continue
+        } elseif {[catch {ibis::integer -mkey $value 0 0xffffffffffffffff} value]} {
+            # The usual message would show the key.
+            ibis::refuse "-mkey must be an integer of 64 bits"
+        } else {
+            set value
+        }
+    }
+}
+
 # Walks the subnet. SETTINGS may have route, hops, maxnodes, mkey, timeout and retries.
 proc ::ibis::fabric::discover {port {settings {}}} {
     variable progressMs

@@ -16,7 +16,7 @@ namespace eval ::ibis::fabric::twin {
         uneven "links whose ends disagree run at the lesser rate"
         fdr10 "FDR10 links show as QDR, at a router or a device of an unknown kind"
         portguid "ports have their node's GUID plus their number, not their own GUID"
-        name "descriptions that are empty or odd are changed"
+        name "descriptions that are empty, odd or 64 bytes long are changed"
         duplicate "nodes whose GUID is 0 or shared have a new one"
         unnumbered "ports past 254 are left out"
         gaps "gaps in the saved fabric are not filled"
@@ -114,7 +114,7 @@ proc ::ibis::fabric::twin::Header {fabric node} {
 # ibsim ends a quoted description at the next quote, and a bare one at certain words.
 proc ::ibis::fabric::twin::Description {description} {
     set text [regsub -all {[^[:print:]]} $description " "]
-    while {[string length [encoding convertto utf-8 $text]] > 64} {
+    while {[string length [encoding convertto utf-8 $text]] > 63} {
         set text [string range $text 0 end-1]
     }
     set bare [expr {[string first \" $text] > 0
