@@ -218,7 +218,7 @@ proc ::ibis::fabric::diff::Failed {changes args} {
 }
 
 ibis::verb diff ::ibis::fabric::diff::Verb {
-    summary "Lists what changed between two fabrics"
+    summary "List what changed between two fabrics"
     arguments {OLD ?NEW?}
     details "Each is a saved file or, in Tcl, a fabric. Without NEW, the live fabric is discovered."
     print ::ibis::fabric::diff::Print

@@ -51,7 +51,7 @@ proc ::ibis::fabric::ExitPort {port address lid} {
 }
 
 ibis::fabric::verb discover ::ibis::fabric::DiscoverVerb {
-    summary "Walks the subnet and returns its fabric"
+    summary "Walk the subnet and return its fabric"
     options {
         {-dr ROUTE "start at the end of this route"}
         {-lid LID "start at this LID"}

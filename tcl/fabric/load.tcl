@@ -8,7 +8,7 @@ proc ::ibis::fabric::LoadVerb {port args} {
 }
 
 ibis::fabric::verb load ::ibis::fabric::LoadVerb {
-    summary "Reads a saved fabric"
+    summary "Read a saved fabric"
     arguments FILE
     details "FILE is ibis's JSON, or ibnetdiscover's text in its default, grouped or --ports form."
 }

@@ -133,17 +133,9 @@ proc ::ibis::shell::options::Simulator {given} {
     ibis sim start {*}$words
 }
 
-# Verb -> its declaration. One whose file is missing does not take the help with it.
+# Verb -> its declaration.
 proc ::ibis::shell::options::verbs {} {
-    set verbs {}
-    foreach verb [ibis::verbNames] {
-        try {
-            dict set verbs $verb [ibis::declaration $verb]
-        } trap {POSIX ENOENT} {} {
-            ibis::warn "the verb $verb is not installed"
-        }
-    }
-    return $verbs
+    concat {*}[lmap verb [ibis::verbNames] {list $verb [ibis::declaration $verb]}]
 }
 
 proc ::ibis::shell::options::help {} {

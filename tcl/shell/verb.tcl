@@ -19,7 +19,7 @@ proc ::ibis::shell::verb::job {given verb words} {
             lappend own $word
         }
     }
-    lappend own {*}[lrange $words $end end]
+    set own [list {*}[Unbraced $verb $own] {*}[lrange $words $end end]]
 
     ibis::shell::c::catchSignals verb
     # A failed callback, such as a trace's on a full disk, is the verb's failure.
@@ -32,6 +32,25 @@ proc ::ibis::shell::verb::job {given verb words} {
     ibis::shell::options::apply $given
     list script [list ::ibis::shell::verb::Run $json $verb $own] \
         [list ::ibis::shell::verb::Done $json $verb $own]
+}
+
+# Lists typed as in Tcl. A Unix shell splits {LID 2} in two, and leaves the braces in '{LID 2}'.
+proc ::ibis::shell::verb::Unbraced {verb words} {
+    set result {}
+    while {[llength $words]} {
+        set words [lassign $words word]
+        if {[string index $word 0] eq "\{"} {
+            # Other verbs take lists of lists, where one pair of braces has a meaning.
+            set extra [expr {![info complete $word] || $verb in {get set clear query delete}}]
+            while {![info complete $word] && [llength $words]} {
+                set words [lassign $words next]
+                append word " " $next
+            }
+            if {$extra && [string is list $word] && [llength $word] == 1} {lassign $word word}
+        }
+        lappend result $word
+    }
+    return $result
 }
 
 # Returns the exit status.

@@ -315,7 +315,7 @@ proc ::ibis::tool::bringup::Print {result args} {
 }
 
 ibis::verb bringup ::ibis::tool::bringup::Verb [list \
-    summary "Brings up a bench that has no subnet manager: LIDs, tables, Active ports" \
+    summary "Bring up a bench that has no subnet manager: LIDs, tables, Active ports" \
     options [list \
         {-plan {} "show the writes, and make none"} \
         {-partial {} "go on although a part of the fabric does not answer"} \

@@ -230,7 +230,7 @@ proc ::ibis::tool::conform::Print {result args} {
 ibis::library tools/conformchecks
 
 ibis::verb conform ::ibis::tool::conform::Verb [list \
-    summary "Checks one node's subnet management agent, with Gets only" \
+    summary "Check one node's subnet management agent, with Gets only" \
     options [list {*}$ibis::tool::nodeOptions \
         {-match PATTERNS "run only these checks, such as status.*" *} \
         {-skip PATTERNS "skip these" {}} \

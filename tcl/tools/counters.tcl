@@ -408,7 +408,7 @@ proc ::ibis::tool::counters::Json {result args} {
 }
 
 ibis::verb counters ::ibis::tool::counters::Verb [list \
-    summary "Reads the counters of all ports, and lists those with errors" \
+    summary "Read the counters of all ports, and list those with errors" \
     options [list \
         {-all {} "list every port"} \
         {-node WHERE "every port of this node: a name, LID, GUID or route"} \

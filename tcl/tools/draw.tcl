@@ -360,7 +360,7 @@ proc ::ibis::tool::draw::Print {result args} {
 }
 
 ibis::verb draw ::ibis::tool::draw::Verb [list \
-    summary "Draws the fabric in tiers, with faulty links in colour" \
+    summary "Draw the fabric in tiers, with faulty links in colour" \
     arguments FILE \
     options [list \
         {-format FORMAT "dot, svg, png or pdf, if not as the file's name ends"} \

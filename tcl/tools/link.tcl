@@ -291,7 +291,7 @@ proc ::ibis::tool::link::Complete {args} {
 }
 
 ibis::verb link ::ibis::tool::link::Verb [list \
-    summary "Shows, enables, disables or resets one port, sets its rate, or waits for it" \
+    summary "Show, enable, disable or reset one port, set its rate, or wait for it" \
     arguments {ACTION ?VALUE?} \
     options [list {*}$ibis::tool::nodeOptions \
         {-port N "the port; a switch needs it"} \

@@ -149,7 +149,7 @@ proc ::ibis::tool::links::Print {result args} {
 }
 
 ibis::verb links ::ibis::tool::links::Verb [list \
-    summary "Lists every link, and flags those that are slow or not Active" \
+    summary "List every link, and flag those that are slow or not Active" \
     options [list \
         {-faulty {} "only the faulty ones"} \
         {-down {} "also the ports with no cable"} \

@@ -272,7 +272,7 @@ proc ::ibis::tool::routes::Json {result args} {
 }
 
 ibis::verb routes ::ibis::tool::routes::Verb [list \
-    summary "Reads all forwarding tables, and looks for loops and dead ends" \
+    summary "Read all forwarding tables, and look for loops and dead ends" \
     options [list \
         {-check {} "print only what is wrong"} \
         {-unicast {} "leave out the multicast tables"} \

@@ -125,7 +125,7 @@ proc ::ibis::tool::trace::Print {result args} {
 }
 
 ibis::verb trace ::ibis::tool::trace::Verb [list \
-    summary "Follows the forwarding tables from one port to another" \
+    summary "Follow the forwarding tables from one port to another" \
     arguments {FROM TO} \
     options [list $ibis::fabric::option] \
     details "FROM and TO are LIDs, names, GUIDs or routes." \
