@@ -369,9 +369,29 @@ static void name_origin(struct ibis_walk *walk)
         fabric->origin = fabric->root->node->ports[walk->origin_exit].peer;
 }
 
+static void conclude_pass(struct ibis_walk *walk)
+{
+    recall_all(walk);
+    walk_list_gaps(walk);
+    name_origin(walk);
+    end_pass(walk);
+}
+
+/* Past a limit that the caller did not choose, the nodes are invented and not worth reading. */
+static bool is_overrun(const struct ibis_walk *walk)
+{
+    const size_t count = walk->fabric->node_count;
+    return walk->full && (count < walk->options.max_nodes || count == IBIS_MAX_NODES);
+}
+
 bool ibis_walk_advance(struct ibis_walk *walk)
 {
     while (!walk->done && !walk->failed) {
+        if (is_overrun(walk)) {
+            conclude_pass(walk);
+            walk->done = true;
+            break;
+        }
         feed(walk);
         if (walk->in_flight > 0 || walk->failed)
             return walk->failed;
@@ -380,9 +400,7 @@ bool ibis_walk_advance(struct ibis_walk *walk)
             walk_place_parked(walk);
         if (!is_quiet(walk))
             continue;
-        walk_list_gaps(walk);
-        name_origin(walk);
-        end_pass(walk);
+        conclude_pass(walk);
         /* A second look tells a duplicate GUID from a cable that was moved. */
         if (walk->conflicted && !walk->full && walk->passes < MOST_PASSES)
             begin_pass(walk);
@@ -399,10 +417,7 @@ const struct ibis_fabric *ibis_walk_so_far(const struct ibis_walk *walk)
 
 static void interrupt(struct ibis_walk *walk)
 {
-    recall_all(walk);
-    walk_list_gaps(walk);
-    name_origin(walk);
-    end_pass(walk);
+    conclude_pass(walk);
     if (walk->earlier != NULL && walk->earlier->node_count > walk->fabric->node_count) {
         struct ibis_fabric *larger = walk->earlier;
         walk->earlier = walk->fabric;

@@ -63,7 +63,7 @@ proc ::ibis::fabric::Gap {gap} {
         changed {string cat "the link at [label $gap] changed during the walk"}
         ambiguous {string cat "$subject may or may not be a known switch with its GUID"}
         hops {string cat "the walk was cut short at [label $gap]: a route has at most 63 hops"}
-        limit {string cat "the walk was cut short at $subject: it has reached its limit of nodes"}
+        limit {string cat "the walk was cut short at $subject: it has reached its limit of nodes or ports"}
         interrupted {string cat "the walk was interrupted"}
     }]
     dict set gap message "route $route: $text"
