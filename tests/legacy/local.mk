@@ -20,10 +20,13 @@ EXTRA_DIST += \
 	tests/legacy/probes/status.tcl \
 	tests/support/legacy.tcl
 
-# For LD_PRELOAD. Without -rpath, libtool would build no shared object.
+# For LD_PRELOAD. Without -rpath, libtool would build no shared object. They go into the old
+# ibis too, which does not survive a sanitizer.
 check_LTLIBRARIES += tests/support/dr-agent.la tests/support/stub-agent.la
-agent_flags = -module -avoid-version -shared -rpath $(abs_builddir)
+agent_flags = -module -avoid-version -shared -rpath $(abs_builddir) -Wc,-fno-sanitize=all
+tests_support_dr_agent_la_CFLAGS = $(AM_CFLAGS) -fno-sanitize=all
 tests_support_dr_agent_la_LDFLAGS = $(agent_flags)
 tests_support_dr_agent_la_LIBADD = -ldl
+tests_support_stub_agent_la_CFLAGS = $(AM_CFLAGS) -fno-sanitize=all
 tests_support_stub_agent_la_LDFLAGS = $(agent_flags)
 tests_support_stub_agent_la_LIBADD = -ldl -libumad

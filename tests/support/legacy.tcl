@@ -9,9 +9,6 @@ proc runOn {sim program args} {
     set preload [lmap name {stub-agent dr-agent} {
         file join $::buildDir tests support .libs $name.so
     }]
-    if {[info exists ::env(IBIS_TEST_PRELOAD)]} {
-        set preload [linsert $preload 0 $::env(IBIS_TEST_PRELOAD)]
-    }
     dict set variables LD_PRELOAD [join [list {*}$preload [dict get $variables LD_PRELOAD]] :]
     dict set variables STUB_AGENT_LOG [file normalize sent.log]
     set assignments [lmap {name value} $variables {string cat $name = $value}]
