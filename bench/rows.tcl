@@ -20,7 +20,7 @@ proc ::bench::topologyLines {output} {
 }
 
 proc ::bench::symbolErrors {output} {
-    lsort [lmap {- count} [regexp -all -inline {SymbolErrorCounter (?:== )?(\d+)} $output] {set count}]
+    lsort -unique [lmap {- count} [regexp -all -inline {SymbolErrorCounter (?:== )?(\d+)} $output] {set count}]
 }
 
 # For each switch and port, the LIDs that leave by it: from our text, or from dump_fts's.
