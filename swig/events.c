@@ -52,14 +52,16 @@ static ibis_code evaluate(Tcl_Interp *interp, Tcl_Obj *script, bool blocking)
     const int code =
         Tcl_InterpDeleted(interp) ? TCL_OK : Tcl_EvalObjEx(interp, script, TCL_EVAL_GLOBAL);
     /* Tcl's own min() and max() pass on an error's message without its code. */
-    const bool interrupted = blocking && code == TCL_ERROR &&
-                             (ibis_failed_with(interp, "TCL CANCEL*") ||
+    const bool interrupted =
+        code == TCL_ERROR && (ibis_failed_with(interp, "TCL CANCEL*") ||
                               strcmp(Tcl_GetStringResult(interp), "interrupted") == 0);
-    if (code != TCL_OK && !interrupted)
+    if (interrupted && !blocking) /* it was meant for the vwait around us */
+        Tcl_CancelEval(interp, Tcl_DuplicateObj(Tcl_GetObjResult(interp)), NULL, 0);
+    else if (code != TCL_OK && !interrupted)
         Tcl_BackgroundException(interp, code);
     Tcl_DecrRefCount(script);
     Tcl_Release(interp);
-    return interrupted ? TCL_ERROR : TCL_OK;
+    return interrupted && blocking ? TCL_ERROR : TCL_OK;
 }
 
 struct deferred {

@@ -48,6 +48,7 @@ struct link {
 struct ibsim {
     struct ibis_transport base;
     struct link link;
+    bool issm;
     char socket_name[SOCKET_NAME_SIZE], node[NODE_NAME_SIZE];
     struct datagram in;
 };
@@ -261,13 +262,17 @@ static bool set_issm(struct ibis_transport *transport, bool on, struct ibis_erro
     struct control message = {.data.flag = on};
     if (!ask(&self->link, SET_ISSM, &message))
         return ibis_fail_posix(error, errno, "ibsim refused IsSM: a subnet manager holds it");
-    self->link.listener = on;
+    self->link.listener = self->issm = on;
     return true;
 }
 
 static void close_port(struct ibis_transport *transport)
 {
-    hang_up(&((struct ibsim *)transport)->link);
+    struct ibsim *self = (struct ibsim *)transport;
+    struct ibis_error ignored;
+    if (self->issm) /* ibsim would leave the bit set */
+        set_issm(transport, false, &ignored);
+    hang_up(&self->link);
     free(transport);
 }
 
