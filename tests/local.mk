@@ -31,3 +31,5 @@ include tests/fuzz/local.mk
 include tests/faults/local.mk
 include tests/kernel/local.mk
 include tests/docs/local.mk
+include tests/classes/local.mk
+include tests/examples/local.mk

@@ -57,16 +57,25 @@ proc ::ibis::events::Place {fabric name value} {
     } else {
         return $value
     }
-    if {$fabric eq "" || [catch {$fabric node {*}$where} node]} {return $value}
+    set node [Ask $fabric node {*}$where]
+    if {$node eq ""} {return $value}
     return "$value (\"[ibis::format::text [dict get $node name]]\")"
+}
+
+# Empty if the fabric does not know.
+proc ::ibis::events::Ask {fabric args} {
+    if {$fabric eq ""} return
+    try {$fabric {*}$args} trap {IBIS ARGUMENT} {} {return}
 }
 
 # Reads the ports of the switch at LID, and returns a dict for each that has gone down or come up
 # since the last look. The variable STATES holds what differs from the fabric.
 proc ::ibis::events::changedLinks {port fabric statesName lid} {
     upvar 1 $statesName states
-    if {$fabric eq "" || [catch {$fabric ports -lid $lid} ends]} return
-    set ends [lmap end $ends {if {[dict get $end port]} {set end} else continue}]
+    set ends [lmap end [Ask $fabric ports -lid $lid] {
+        if {[dict get $end port]} {set end} else continue
+    }]
+    if {![llength $ends]} return
     set changes {}
     foreach end $ends state [States $port $ends $lid] {
         set key [list [dict get $end node] [dict get $end port]]

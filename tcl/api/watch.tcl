@@ -1,6 +1,6 @@
 # The verb `watch`: subscribes to notices through the SA, beside a running subnet manager.
 
-ibis::library api/verbs
+ibis::library api/ports
 ibis::library api/events
 
 namespace eval ::ibis::watch {
@@ -16,6 +16,10 @@ namespace eval ::ibis::watch {
         ProducerType All
     }
 }
+
+lappend ::ibis::port::onClose {apply {handle {
+    foreach id [array names ::ibis::watch::reports] {set ::ibis::watch::wake($id) closed}
+}}}
 
 proc ::ibis::watch::Verb {port args} {
     set given [Given $args]
@@ -68,6 +72,7 @@ proc ::ibis::watch::Subscribed {port given fabric} {
         } finally {
             ibis::progress ""
             if {[catch {Subscribe $listener 0} message] && [info exists subscribed]} {
+                if {[namespace which $listener] eq ""} {set message "the port was closed"}
                 ibis::warn "could not unsubscribe: $message"
             }
         }
@@ -133,7 +138,7 @@ proc ::ibis::watch::Listen {port listener id given fabric} {
             set renewal [expr {[clock milliseconds] + $renewMs}]
         }
         if {![llength $reports($id)]} {
-            Sleep $id [expr {min($end, $renewal)}]
+            Sleep $port $id [expr {min($end, $renewal)}]
             continue
         }
         set reports($id) [lassign $reports($id) time request]
@@ -151,10 +156,12 @@ proc ::ibis::watch::Listen {port listener id given fabric} {
     return $events
 }
 
-proc ::ibis::watch::Sleep {id until} {
+proc ::ibis::watch::Sleep {port id until} {
     set wake [namespace current]::wake($id)
+    set handle [ibis::handle $port]
     set timer [after [expr {entier(ceil($until - [clock milliseconds]))}] [list set $wake time]]
     try {vwait $wake} finally {after cancel $timer}
+    if {![dict exists $ibis::port::commands $handle]} {throw {IBIS CLOSED} "the port was closed"}
 }
 
 proc ::ibis::watch::Event {port fabric statesName time notice} {

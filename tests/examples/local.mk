@@ -1,0 +1,1 @@
+SUITES += tests/examples/agents.test
