@@ -55,8 +55,7 @@ proc ::ibis::shell::output::harmless {text} {
 proc ::ibis::shell::output::complain {message} {
     ibis::library shell/keys
     progress ""
-    # With standard error gone there is nobody to tell.
-    catch {puts stderr [harmless [ibis::shell::keys::mask $message]]}
+    Aside [harmless [ibis::shell::keys::mask $message]]\n
     return
 }
 
@@ -68,7 +67,12 @@ proc ::ibis::shell::output::progress {text} {
     variable showing
     if {$text eq "" && !$showing} return
     set text [string range [ibis::format::text $text] 0 [ibis::shell::c::columns 2]-2]
-    catch {puts -nonewline stderr [format "\r%-*s\r" $showing $text]}
+    Aside [format "\r%-*s\r" $showing $text]
     set showing [string length $text]
     return
+}
+
+# Standard error may be gone. A `catch` would also swallow a Ctrl-C that comes meanwhile.
+proc ::ibis::shell::output::Aside {text} {
+    try {puts -nonewline stderr $text} trap POSIX {} {} trap {TCL LOOKUP CHANNEL} {} {}
 }
