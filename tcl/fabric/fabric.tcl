@@ -118,7 +118,7 @@ proc ::ibis::fabric::warn {fabric {prefix {}}} {
     }
     set summary [$fabric summary]
     if {[set count [dict get $summary gaps]]} {
-        ibis::warn "${prefix}the fabric is incomplete: $count gap[string repeat s [expr {$count > 1}]]"
+        ibis::warn "${prefix}the fabric is incomplete: $count [expr {$count > 1 ? "gaps" : "gap"}]"
     } elseif {[dict get $summary source] eq "walk" && [dict get $summary nodes] == 1
             && "Down" in [lmap port [$fabric ports] {dict get $port state}]
             && ![dict get $summary links]} {
