@@ -19,6 +19,7 @@ proc ::ibis::dump::Verb {port args} {
             ibis::refuse "-source: $message"
         }
     }
+    forget
     set loaded [Load $given]
     set piped [expr {[IsPipe [dict get $given mad]] ? $loaded : ""}]
     if {[dict get $given list]} {return [Listed $loaded $given]}
@@ -149,12 +150,14 @@ proc ::ibis::dump::Telling {message} {
     if {[dict get $message method] ni {Get GetTable} || ![dict exists $message fields]} {
         return $message
     }
-    set layout [dict get $message layout]
-    set zeros [ibis attribute decode $layout \
-        [binary format a[dict get [ibis attribute info $layout] size] {}]]
+    set zeros [recall Zeros [dict get $message layout]]
     dict set message fields [dict filter [dict get $message fields] script {name value} {
         expr {![dict exists $zeros $name] || $value ne [dict get $zeros $name]}
     }]
+}
+
+proc ::ibis::dump::Zeros {layout} {
+    ibis attribute decode $layout [ibis attribute encode $layout {}]
 }
 
 proc ::ibis::dump::Line {message start} {
@@ -207,7 +210,7 @@ proc ::ibis::dump::Json {result args} {
     set objects [lmap message $result {
         set own $shape
         if {[dict exists $message fields] || [dict exists $message records]} {
-            set fields [ibis::attribute::shape [dict get $message attribute]]
+            set fields [recall ibis::attribute::shape [dict get $message attribute]]
             lappend own fields $fields records [list list $fields]
         }
         ibis::json::encode [list dict $own] $message
@@ -218,6 +221,7 @@ proc ::ibis::dump::Json {result args} {
 # Writes a MAD that a port has sent or received. ADDRESS is the other end's.
 proc ::ibis::dump::trace {channel showKeys direction mad address} {
     if {[string length $mad] < 24} return
+    forget
     set message [examine $mad $showKeys]
     set title "[expr {$direction eq "out" ? "Sent" : "Received"}] [Title $message]"
     if {[dict exists $address lid] && [dict get $address lid] ni {0 65535}} {

@@ -8,13 +8,23 @@ namespace eval ::ibis::dump {
         20 GetMulti  21 Delete
     }
     variable rmppTypes {1 DATA 2 ACK 3 STOP 4 ABORT}
-    variable classes {}
+    variable known {}
+}
+
+# A command's result, kept until `forget`: a capture asks the same of the registry at every MAD.
+proc ::ibis::dump::recall {args} {
+    variable known
+    if {![dict exists $known $args]} {dict set known $args [{*}$args]}
+    dict get $known $args
+}
+
+# Attributes may have been declared since the last dump.
+proc ::ibis::dump::forget {} {
+    variable known {}
 }
 
 proc ::ibis::dump::class {number} {
-    variable classes
-    if {![dict exists $classes $number]} {dict set classes $number [ibis attribute class $number]}
-    dict get $classes $number
+    recall ibis attribute class $number
 }
 
 proc ::ibis::dump::methodName {number} {
@@ -48,7 +58,7 @@ proc ::ibis::dump::examine {mad showKeys} {
     set oui 0
     if {[dict get $class oui] && [binary scan $mad @36Iu oui]} {set oui [expr {$oui & 0xffffff}]}
     if {$number == 0x81} {set status [expr {$status & 0x7fff}]}
-    set layout [ibis attribute find $number $id $oui]
+    set layout [recall ibis attribute find $number $id $oui]
 
     set attribute [if {$layout eq ""} {format 0x%04x $id} {set layout}]
     set message [dict create class [ClassName $number] method [methodName $method] \
@@ -60,7 +70,7 @@ proc ::ibis::dump::examine {mad showKeys} {
     }
     if {$layout eq "" || [rmppType $mad] ni {{} DATA}} {return $message}
 
-    set info [ibis attribute info $layout]
+    set info [recall ibis attribute info $layout]
     set at [dict get $info offset]
     if {$at eq "" || $at == 0 || [llength [dict get $info classes]] > 1} {
         set at [dict get $class offset]
@@ -97,7 +107,7 @@ proc ::ibis::dump::Fields {info mad hidden first last} {
     set size [dict get $info size]
     set data [string range [string range $mad $first $last] 0 $size-1]
     set ones [string range [string range $hidden $first $last] 0 $size-1]
-    set fields [ibis attribute decode [dict get $info name] [binary format a$size $data]]
+    set fields [ibis::c::decode [dict get $info name] [binary format a$size $data] {} 0]
     if {[string length $data] == $size && $data eq $ones} {return $fields}
 
     set masked [ibis attribute decode [dict get $info name] [binary format a$size $ones]]

@@ -58,7 +58,7 @@ proc ::ibis::dump::rows::lines {message} {
     set length [string length $mad]
     binary scan $mad xcu number
     set digits [Digits $mad [dict get $message hidden]]
-    set sections [Sections $number [dict get $message offset]]
+    set sections [ibis::dump::recall rows::Sections $number [dict get $message offset]]
     set notes [FieldNames $message]
     set lines {}
     foreach section $sections next [lrange $sections 1 end] {
@@ -89,7 +89,7 @@ proc ::ibis::dump::rows::Digits {mad hidden} {
 proc ::ibis::dump::rows::FieldNames {message} {
     if {![dict exists $message fields]} return
     set notes {}
-    foreach field [dict get [ibis attribute info [dict get $message layout]] fields] {
+    foreach field [dict get [ibis::dump::recall ibis attribute info [dict get $message layout]] fields] {
         set name [dict get $field name]
         if {![dict exists $message fields $name] || ![Present $field $message]} continue
         set at [expr {[dict get $message offset] + [dict get $field offset] / 8}]
@@ -101,7 +101,7 @@ proc ::ibis::dump::rows::FieldNames {message} {
 # Variants may share a name, so the name alone does not tell which of them is there.
 proc ::ibis::dump::rows::Present {field message} {
     if {[dict get $field when] eq ""} {return 1}
-    set info [ibis attribute info [dict get $message layout]]
+    set info [ibis::dump::recall ibis attribute info [dict get $message layout]]
     set data [string range [dict get $message mad] [dict get $message offset] end]
     set numbers [ibis attribute decode [dict get $info name] \
         [binary format a[dict get $info size] $data] -numeric]
