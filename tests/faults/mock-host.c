@@ -1,7 +1,8 @@
 /*
  * Preloaded under the real libibumad: moves /sys/class/infiniband* and /dev/infiniband into the
  * directory IBIS_MOCK_HOST, and plays the umad devices. A device file holds one word, which says
- * what becomes of SMPs: answer, unregistered, unsent or lost. Each reply's data is the file's name.
+ * what becomes of SMPs: answer, unregistered, unsent, lost, or keyed (lost without an M_Key). Each
+ * reply's data is the file's name, and its last bytes are the header that the kernel was given.
  */
 #undef _FORTIFY_SOURCE /* its inline open cannot be defined again */
 
@@ -24,7 +25,7 @@
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
 
-enum { DESCRIPTORS = 256, WORD = 16, DATA = 64 };
+enum { DESCRIPTORS = 256, WORD = 16, DATA = 64, KEY = 24, ECHO = 192 };
 
 static struct device {
     int kernel_end; /* of a socket pair; 0 if the descriptor is no device */
@@ -144,8 +145,11 @@ ssize_t write(int descriptor, const void *bytes, size_t size)
         return fail(EINVAL);
     mad[IBIS_AT_METHOD] |= IBIS_METHOD_RESPONSE;
     memcpy(mad + DATA, device->name, WORD);
-    return befalls(device, mad[IBIS_AT_CLASS], "lost") ? (ssize_t)size
-                                                       : send(device->kernel_end, reply, size, 0);
+    memcpy(mad + ECHO, reply, sizeof(struct ib_user_mad_hdr));
+    const bool lost =
+        befalls(device, mad[IBIS_AT_CLASS], "lost") ||
+        (befalls(device, mad[IBIS_AT_CLASS], "keyed") && ibis_bytes_get(mad, KEY, 8) == 0);
+    return lost ? (ssize_t)size : send(device->kernel_end, reply, size, 0);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

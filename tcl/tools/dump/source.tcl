@@ -46,8 +46,9 @@ proc ::ibis::dump::source::TooLong {} {
 }
 
 # Pasted text may hold a terminal's escapes; a MAD starts with 1, and has zeros in its header.
+# An absent device reads as all ones, and UTF-8 has no such byte.
 proc ::ibis::dump::source::IsBinary {source} {
-    regexp {[\x00-\x06]} $source
+    regexp {[\x00-\x06]|^\xff\xff} $source
 }
 
 proc ::ibis::dump::source::Mads {source absence} {
