@@ -51,8 +51,10 @@ void ibis_keys_mask(const struct ibis_registry *registry, const uint8_t *mad, si
     const size_t header_length = load(&record, mad, length, IBIS_MAD_SIZE);
     const uint8_t mgmt_class = record.data[IBIS_AT_CLASS];
     const struct ibis_class *facts = ibis_class_of(mgmt_class);
-    if (facts->key != IBIS_KEY_NONE)
-        mask_bits(&record, 8U * facts->key_offset, 64);
+    static const uint8_t no_key[sizeof(uint64_t)];
+    if (facts->key != IBIS_KEY_NONE &&
+        memcmp(record.data + facts->key_offset, no_key, sizeof no_key) != 0)
+        memset(record.masked + facts->key_offset, fill ? UINT8_MAX : 0, sizeof no_key);
     memcpy(copy, record.masked, header_length);
 
     const struct ibis_layout *layout = ibis_registry_find(

@@ -58,6 +58,7 @@ proc ::ibis::shell::verb::Run {json verb words} {
     set result [ibis $verb {*}$words]
     Print $json $verb $words $result
     update idletasks
+    if {[namespace exists ::ibis::capture]} {ibis::capture::check}
     set failed [dict get [ibis::declaration $verb] failed]
     expr {$failed ne "" && [{*}$failed $result {*}$words]}
 }

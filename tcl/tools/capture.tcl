@@ -36,6 +36,12 @@ proc ::ibis::capture::detach {port} {
     Leave $port $path
 }
 
+# Throws if a write to any open capture has failed.
+proc ::ibis::capture::check {} {
+    variable files
+    foreach file [dict values $files] {ibis::c::capture_check $file}
+}
+
 proc ::ibis::capture::Path {file} {
     if {[catch {file normalize $file} path]} {ibis::refuse "-capture: $path"}
     return $path

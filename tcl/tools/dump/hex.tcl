@@ -1,6 +1,8 @@
 # Hexadecimal text as people paste it: plain, in a C array, or from xxd, od, hexdump -C,
 # tcpdump, Wireshark, the debug output of infiniband-diags, or our own dumps and traces.
 
+ibis::library tools/dump/message
+
 namespace eval ::ibis::dump::hex {
     variable maxBytes [expr {1 << 24}]
 }
@@ -8,6 +10,7 @@ namespace eval ::ibis::dump::hex {
 # Returns the runs of bytes in TEXT. Titles, such as a shell's prompt, separate runs.
 proc ::ibis::dump::hex::parse {text} {
     set text [string map {\ufeff "" \r\n \n \r \n \u00a0 " "} $text]
+    regsub -all {\x1b\[[0-9;]*[mK]} $text {} text
     if {[regexp {Header\s+0\s+[[:xdigit:]]{8}\s+BaseVersion} $text]} {return [OwnRuns $text]}
     if {[regexp -line {^SMP status:} $text]} {
         ibis::refuse "smpdump shows an attribute without its MAD: try `ibis attribute decode`"
@@ -21,14 +24,24 @@ proc ::ibis::dump::hex::parse {text} {
         set line [string trim $line]
         if {$line eq ""} continue
         if {[IsData $line]} {
+            if {![llength $lines] && [llength $runs]} {CheckWhole [lindex $runs end] $title}
             lappend lines $number $line
         } elseif {[llength $lines]} {
             lappend runs [Run $lines]
             set lines {}
+            set title $number
         }
     }
     if {[llength $lines]} {lappend runs [Run $lines]}
     return $runs
+}
+
+# Text in the middle of a MAD is a spoilt row, and no title.
+proc ::ibis::dump::hex::CheckWhole {bytes number} {
+    if {[string length $bytes] % 256 && [ibis::dump::rmppType $bytes] ne "DATA"} {
+        ibis::refuse "line $number is not hexadecimal, and comes after only\
+            [string length $bytes] bytes of a MAD"
+    }
 }
 
 # A masked key becomes zeros, as in a capture.
