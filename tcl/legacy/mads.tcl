@@ -24,7 +24,7 @@ proc ::ibis::legacy::Exchange {plan handle address modifier args} {
     variable store
     lassign $plan routing class method id key last start size
     if {$modifier eq ""} {
-        if {$routing eq "-dr"} {CheckRoute $address}
+        if {$routing eq "-dr"} {Hops $address}
         return 1
     }
     set code 0
@@ -33,7 +33,13 @@ proc ::ibis::legacy::Exchange {plan handle address modifier args} {
             -attribute $id -modifier $modifier $routing $address \
             -data [string range $store($handle) 0 $last] {*}$oneTry($key) {*}$args]]
     } on error {cause options} {
-        if {$routing eq "-dr"} {CheckRoute $address}
+        if {$routing eq "-dr" && 0 in [set hops [Hops $address]]} {
+            # Port 0 of a switch leads to that switch. An adapter has no such port.
+            if {[lindex $hops 0] != 0 || [dict get [ibis info] port] == 0} {
+                set address [lsearch -all -inline -not -exact $hops 0]
+                return [Exchange $plan $handle $address $modifier {*}$args]
+            }
+        }
         set result [Failure $cause $options]
         if {[dict get $result status] ne "refused"} {return $::ibis::legacy::silence}
         set reply [dict get $result reply]

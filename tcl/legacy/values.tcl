@@ -85,11 +85,11 @@ proc ::ibis::legacy::Route {name text} {
     return $text
 }
 
-# Of the routes that -dr refuses, raises an error for those that could not be put in a MAD.
-proc ::ibis::legacy::CheckRoute {route} {
+# The hops of a route that -dr refused. Raises an error if they could not be put in a MAD.
+proc ::ibis::legacy::Hops {route} {
     set hops [split [regsub -all {\s*,\s*|\s+} [string trim $route] ,] ,]
     if {[lindex $hops 0] eq "0"} {set hops [lrange $hops 1 end]}
-    foreach hop [Elements dr $hops 63] {
+    lmap hop [Elements dr $hops 63] {
         if {![regexp {^([0-9]+|0[xX][[:xdigit:]]+)$} $hop]} {BadValue dr "a list of ports" $hop}
         Integer "a port of dr" [regsub {^0+(?=[0-9])} $hop {}] 255
     }

@@ -12,6 +12,7 @@ EXTRA_DIST += \
 	tests/legacy/probes/names.tcl \
 	tests/legacy/probes/objects.tcl \
 	tests/legacy/probes/pm.tcl \
+	tests/legacy/probes/random.tcl \
 	tests/legacy/probes/sa-query.tcl \
 	tests/legacy/probes/sa-set.tcl \
 	tests/legacy/probes/smp-get.tcl \

@@ -31,7 +31,7 @@ show {smVlArbTableMad getByLid $leaf 1 9}
 show {smPkeyTableMad getByLid $leaf 1 500}
 
 # Spellings of one route and one LID.
-foreach route [list {1 3} { 1  3 } "1\t3"] {
+foreach route [list {1 3} { 1  3 } "1\t3" {1 0 3} {1 3 0} {0 1 3}] {
     smNodeInfoMad configure -node_guid 0
     show [list smNodeInfoMad getByDr $route]
     show {smNodeInfoMad cget -node_guid}
