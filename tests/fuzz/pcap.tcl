@@ -2,6 +2,13 @@
 
 set views {{} -full -list -brief}
 
+# A word of the answer that is also in our scripts stands for a branch taken.
+foreach path [glob -directory $ibis::scripts tools/dump.tcl tools/dump/*.tcl attributes/*.tcl] {
+    set file [open $path]
+    foreach word [regexp -all -inline {[A-Za-z]{5,}} [read $file]] {set known($word) {}}
+    close $file
+}
+
 proc fuzz {input} {
     set channel [file tempfile path]
     try {
@@ -9,11 +16,11 @@ proc fuzz {input} {
         puts -nonewline $channel $input
         close $channel
         set text [ibis dump $path {*}[lindex $::views [expr {[string length $input] % 4}]]]
-    } trap {IBIS ARGUMENT} text {
-        set text [string map [list $path {}] $text]
-    } finally {
+    } trap {IBIS ARGUMENT} text {} finally {
         file delete $path
     }
-    # The words of the answer stand for the branches taken.
-    lsort -unique [regexp -all -inline {\m[[:alpha:]]*[g-wyz][[:alpha:]]{3,}\M} $text]
+    lmap word [lsort -unique [split $text " \n,;:."]] {
+        if {![info exists ::known($word)]} continue
+        set word
+    }
 }
