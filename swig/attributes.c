@@ -2,7 +2,7 @@
 
 #include "swig/vocabulary.h"
 
-#include <strings.h>
+#include <string.h>
 
 const char *const ibis_type_names[] = {"integer", "hex",   "guid",   "key", "gid",
                                        "string",  "bytes", "layout", NULL};
@@ -18,7 +18,20 @@ ibis_code ibis_get_layout(Tcl_Interp *interp, Tcl_Obj *name, const struct ibis_l
         return TCL_OK;
     ibis_throw_argument(interp, "unknown attribute \"%.60s\": `ibis help attributes` lists them",
                         text);
+    unsigned offered = 0;
+    for (const struct ibis_layout *other = state->registry.newest; other != NULL;
+         other = other->older)
+        if (!other->replaced)
+            ibis_offer_name(interp, text, other->name.text, &offered);
     return TCL_ERROR;
+}
+
+void ibis_offer_name(Tcl_Interp *interp, const char *typed, const char *name, unsigned *offered)
+{
+    enum { SHORTEST = 3, MOST = 5 };
+    if (*offered == MOST || strlen(typed) < SHORTEST || strcasestr(name, typed) == NULL)
+        return;
+    Tcl_AppendResult(interp, (*offered)++ == 0 ? "; try " : " or ", name, NULL);
 }
 
 void ibis_cmd_seal(Tcl_Interp *interp)

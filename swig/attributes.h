@@ -7,6 +7,8 @@
 extern const char *const ibis_type_names[];
 
 ibis_code ibis_get_layout(Tcl_Interp *interp, Tcl_Obj *name, const struct ibis_layout **layout);
+/* Adds `name` to the error's message if what was typed is a part of it. */
+void ibis_offer_name(Tcl_Interp *interp, const char *typed, const char *name, unsigned *offered);
 
 ibis_code ibis_cmd_define(Tcl_Interp *interp, Tcl_Obj *name, Tcl_Obj *options);
 /* What has been declared so far is built in. */

@@ -130,6 +130,13 @@ ibis_code ibis_get_field(Tcl_Interp *interp, const struct ibis_layout *layout, T
         return TCL_OK;
     ibis_throw_argument(interp, "%s has no field \"%.60s\": `ibis help %s` lists them",
                         layout->name.text, text, layout->name.text);
+    unsigned offered = 0;
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const char *other = layout->fields[i].name.text;
+        /* Variants share a name. */
+        if (ibis_layout_field(layout, other, strlen(other), NULL, 0) == &layout->fields[i])
+            ibis_offer_name(interp, text, other, &offered);
+    }
     return TCL_ERROR;
 }
 

@@ -126,11 +126,12 @@ static ibis_code sort_words(struct parser *parser, int count, Tcl_Obj *const wor
     for (int i = first; i < count; i++) {
         const char *text = Tcl_GetString(words[i]);
         if (text[0] != '-') {
-            if (parser->fields != NULL || parser->verb == SEND || parser->verb == CLEAR)
-                return ibis_throw_argument(parser->interp, "unexpected \"%.60s\"%s", text,
-                                           parser->fields != NULL
-                                               ? ": the fields are one word, such as {LID 2 LMC 0}"
-                                               : "");
+            const bool lone = text[0] != '\0' && strpbrk(text, " \t\n\r\v\f") == NULL;
+            if (lone || parser->fields != NULL || parser->verb == SEND || parser->verb == CLEAR)
+                return ibis_throw_argument(parser->interp,
+                                           "unexpected \"%.60s\": an address follows -lid or -dr, "
+                                           "and a list is one word, such as {LID 2 LMC 0}",
+                                           text);
             parser->fields = words[i];
             continue;
         }

@@ -25,6 +25,8 @@ bool ibis_next_line(struct ibis_lines *lines, struct ibis_scanner *line)
         at++;
     lines->rest.at = at;
     lines->number++;
+    for (unsigned i = 0; i < lines->margin; i++)
+        ibis_scan_word(line);
     return true;
 }
 
@@ -71,6 +73,15 @@ bool ibis_scan_end(struct ibis_scanner *scanner)
 {
     scanner->at = after_spaces(scanner->at, scanner->end);
     return scanner->at == scanner->end;
+}
+
+bool ibis_scan_word(struct ibis_scanner *scanner)
+{
+    if (ibis_scan_end(scanner))
+        return false;
+    while (scanner->at < scanner->end && after_spaces(scanner->at, scanner->end) == scanner->at)
+        scanner->at++;
+    return true;
 }
 
 bool ibis_scan_text(struct ibis_scanner *scanner, const char *text)

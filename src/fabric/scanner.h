@@ -12,6 +12,7 @@ struct ibis_scanner {
 struct ibis_lines {
     struct ibis_scanner rest;
     uint32_t number;
+    unsigned margin; /* words to pass over at the start of each line */
     bool unfinished; /* the latest line has no line end */
 };
 
@@ -20,6 +21,8 @@ bool ibis_next_line(struct ibis_lines *lines, struct ibis_scanner *line);
 bool ibis_fail_at(struct ibis_error *error, uint32_t line, const char *format, ...) IBIS_PRINTF(3);
 
 bool ibis_scan_end(struct ibis_scanner *scanner);
+/* Anything up to the next space. */
+bool ibis_scan_word(struct ibis_scanner *scanner);
 /* A space in `text` stands for any spacing, or none. */
 bool ibis_scan_text(struct ibis_scanner *scanner, const char *text);
 bool ibis_scan_decimal(struct ibis_scanner *scanner, uint64_t max, uint64_t *value);

@@ -10,6 +10,9 @@
 #include <string.h>
 #include <time.h>
 
+/* Enough for syslog's date, host and program. */
+enum { MAX_MARGIN = 6 };
+
 /* The key=value lines before a node. */
 struct preamble {
     uint64_t vendor, device, system_guid, guid, port_guid;
@@ -172,7 +175,11 @@ static bool read_node(struct text_reader *reader, struct ibis_scanner line, uint
     struct ibis_error *error = reader->common.error;
     struct ibis_reference id;
     uint64_t port_count;
-    if (!ibis_scan_decimal(&line, UINT32_MAX, &port_count) || !starts_with(line, "\""))
+    if (!ibis_scan_decimal(&line, UINT32_MAX, &port_count))
+        return true;
+    if (starts_with(line, "\xe2\x80\x9c"))
+        return ibis_fail_at(error, at, "its quotes are a word processor's; make them plain");
+    if (!starts_with(line, "\""))
         return true;
     if (!scan_id(&line, &id))
         return ibis_fail_at(error, at, "expected a node's GUID, such as \"S-0002c90300000001\"; %s",
@@ -347,18 +354,43 @@ static bool read_nodes(struct text_reader *reader)
            (reader->origin_line == 0 || find_origin(reader));
 }
 
+static bool is_node_line(struct ibis_scanner line)
+{
+    const struct ibis_node_words *words = ibis_node_words;
+    uint64_t port_count;
+    while (words->type != 0 && !ibis_scan_text(&line, words->keyword))
+        words++;
+    return (words->type != 0 || ibis_scan_text(&line, "Hca")) &&
+           ibis_scan_decimal(&line, UINT32_MAX, &port_count) && starts_with(line, "\"");
+}
+
+/* A log, pdsh or a quoted mail puts the same number of words before every line. */
+static unsigned find_margin(struct ibis_lines lines)
+{
+    unsigned least = MAX_MARGIN + 1;
+    for (struct ibis_scanner line; least > 0 && ibis_next_line(&lines, &line);)
+        for (unsigned words = 0; words < least && !starts_with(line, "#"); words++) {
+            if (is_node_line(line) || ibis_is_ports_line(line))
+                least = words;
+            else if (!ibis_scan_word(&line))
+                break;
+        }
+    return least <= MAX_MARGIN ? least : 0;
+}
+
 struct ibis_fabric *ibis_fabric_read_text(const char *text, size_t size, struct ibis_error *error)
 {
     struct text_reader reader = {.lines = {.rest = {text, text + size}}};
     struct ibis_scanner line;
-    bool ports_form = false;
-    for (struct ibis_lines lines = reader.lines; ibis_next_line(&lines, &line);) {
+    for (struct ibis_lines lines = reader.lines; ibis_next_line(&lines, &line);)
         if (line.end - line.at > IBIS_MAX_LINE) {
             ibis_fail_at(error, lines.number, "longer than %d bytes", IBIS_MAX_LINE);
             return NULL;
         }
-        ports_form = ports_form || ibis_is_ports_line(line);
-    }
+    reader.lines.margin = find_margin(reader.lines);
+    bool ports_form = false;
+    for (struct ibis_lines lines = reader.lines; !ports_form && ibis_next_line(&lines, &line);)
+        ports_form = ibis_is_ports_line(line);
     if (!ibis_reader_open(&reader.common, ports_form ? IBIS_FROM_PORTS : IBIS_FROM_TEXT, error))
         return NULL;
     return ibis_reader_close(&reader.common,

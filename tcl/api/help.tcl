@@ -7,7 +7,7 @@ namespace eval ::ibis::help {}
 ibis::verb help ibis::help::Run {
     summary "List the verbs, or describe a verb or an attribute"
     arguments ?TOPIC?
-    details "TOPIC is a verb, an attribute, or the word attributes."
+    details "TOPIC is a verb, an attribute, a field, or the word attributes."
     print {apply {{text args} {set text}}}
     json {apply {{text args} {ibis::json::encode string $text}}}
     complete {apply {args {
@@ -21,11 +21,22 @@ proc ::ibis::help::Run {port args} {
     set topic [dict get $given topic]
     if {[string tolower $topic] eq "attributes"} {return [Attributes]}
     if {[string tolower $topic] in [ibis::verbNames]} {return [Verb [string tolower $topic]]}
-    if {[catch {ibis attribute info $topic} info]} {
+    if {![catch {ibis attribute info $topic} info]} {return [Attribute $info]}
+    set rows [FieldsNamed $topic]
+    if {![llength $rows]} {
         ibis::refuse "no help on [ibis::quote $topic]: `ibis help` lists the verbs,\
             and `ibis help attributes` the attributes"
     }
-    Attribute $info
+    ibis::format::table {Attribute Field Bit Width Values} $rows
+}
+
+proc ::ibis::help::FieldsNamed {topic} {
+    concat {*}[lmap name [ibis attribute names] {
+        lmap field [dict get [ibis attribute info $name] fields] {
+            if {![string equal -nocase [dict get $field name] $topic]} continue
+            list $name {*}[FieldRow $field]
+        }
+    }]
 }
 
 proc ::ibis::help::Indented {headings rows} {

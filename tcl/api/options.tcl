@@ -34,6 +34,9 @@ namespace eval ::ibis::options {
         {-tap PREFIX "called with every MAD" {} Prefix}
     }
     variable keys {-mkey -smkey -bkey -cckey -vskey}
+
+    # A trace's channel -> the message of the write that failed on it.
+    variable lostTraces {}
 }
 
 # The rows of one or both groups, as a verb declares them.
@@ -104,7 +107,7 @@ proc ::ibis::options::Key {option value} {
 
 proc ::ibis::options::Guid {option value} {
     if {$value eq ""} return
-    format 0x%016llx [ibis::integer $option $value 1 0xffffffffffffffff]
+    ibis::guid $option $value 1
 }
 
 proc ::ibis::options::Boolean {option value} {
@@ -169,7 +172,7 @@ proc ::ibis::options::enact {handle old new} {
     set taps {}
     if {[dict get $new -trace] ne ""} {
         ibis::library tools/dump
-        lappend taps [list ::ibis::dump::trace [dict get $new -trace] $showKeys]
+        lappend taps [list ::ibis::options::Trace [dict get $new -trace] $showKeys]
     }
     if {[llength [dict get $new -tap]]} {lappend taps [dict get $new -tap]}
     ibis::c::tap $handle [expr {[llength $taps] ? [list ::ibis::options::Tap $taps] : ""}]
@@ -181,4 +184,18 @@ proc ::ibis::options::enact {handle old new} {
 
 proc ::ibis::options::Tap {taps args} {
     foreach tap $taps {uplevel #0 [list {*}$tap {*}$args]}
+}
+
+# A full disk is one error, not one for each MAD.
+proc ::ibis::options::Trace {channel args} {
+    variable lostTraces
+    try {
+        ibis::dump::trace $channel {*}$args
+    } trap POSIX {- options} {
+        set code [dict get $options -errorcode]
+        set message "cannot write the trace: [lindex $code 2]"
+        if {$message in [dict values [dict filter $lostTraces key $channel]]} return
+        dict set lostTraces $channel $message
+        throw $code $message
+    }
 }

@@ -109,6 +109,27 @@ proc ::ibis::integer {what value min max} {
     c::number $what $value $min $max
 }
 
+# Returns a GUID as 0x and 16 digits. It may be spelt as ibnetdiscover and sysfs do.
+proc ::ibis::guid {what value {min 0}} {
+    set digits [guidDigits $value]
+    try {
+        format 0x%016llx [integer $what [expr {$digits ne "" ? "0x$digits" : $value}] $min \
+            0xffffffffffffffff]
+    } trap {IBIS ARGUMENT} {} {
+        refuse "$what must be a GUID such as 0x0002c90300000001, not [quote $value]"
+    }
+}
+
+# The digits of a GUID that is written without 0x, unless it could be a decimal integer.
+proc ::ibis::guidDigits {word} {
+    if {[regexp {^\s*((?:[[:xdigit:]]{4}:){3}[[:xdigit:]]{4})\s*$} $word - digits]} {
+        return [string map {: ""} $digits]
+    }
+    if {[regexp {^\s*(?:[SHR]-|(?![1-9]\d*\s*$))([[:xdigit:]]{12,16})\s*$} $word - digits]} {
+        return $digits
+    }
+}
+
 # Returns VALUE if it is a well-formed list of keys and values.
 proc ::ibis::pairs {what value} {
     if {![string is list $value] || [llength $value] % 2} {

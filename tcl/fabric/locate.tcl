@@ -18,7 +18,7 @@ proc ::ibis::fabric::locateOptions {request smp} {
 # wrong node, so the address is returned only after that node has answered at it.
 proc ::ibis::fabric::locate {port option value smp {options {}}} {
     if {$option eq "-guid"} {
-        ibis::integer -guid $value 1 0xffffffffffffffff
+        set value [ibis::guid -guid $value 1]
     } elseif {[string trim $value] eq ""} {
         ibis::refuse "-name needs a name"
     }

@@ -39,7 +39,7 @@ proc ::ibis::fabric::Guesses {word} {
         lappend guesses -dr
     } elseif {[regexp {^(\d{1,5}|0[xX][[:xdigit:]]{1,4})$} $word]} {
         lappend guesses -lid -guid
-    } elseif {[regexp {^0[xX][[:xdigit:]]{1,16}$} $word]} {
+    } elseif {[regexp {^0[xX][[:xdigit:]]{1,16}$} $word] || [ibis::guidDigits $word] ne ""} {
         lappend guesses -guid
     }
     lappend guesses -name
@@ -161,8 +161,9 @@ oo::class create ::ibis::Fabric {
     }
 
     method Parse {method words {options {}}} {
-        ibis::parseWith ?WHERE? [concat $::ibis::fabric::whereOptions $options] $words \
-            "\$fabric $method WHERE"
+        set usage "\$fabric $method WHERE"
+        foreach option $options {append usage " ?$option?"}
+        ibis::parseWith ?WHERE? [concat $::ibis::fabric::whereOptions $options] $words $usage
     }
 
     # Returns what was looked for, in words, and the {position port} pairs that match.
@@ -186,6 +187,9 @@ oo::class create ::ibis::Fabric {
 
     method Lookup {option value} {
         set indexes [lindex [dict get $::ibis::fabric::addresses $option] 1]
+        if {$option in {-guid -portguid} && ![string match 0x* $value]} {
+            set value [ibis::guid $option $value]
+        }
         # The --ports form has port GUIDs; its node GUIDs are guesses.
         if {$source eq "ports"} {set indexes [lreverse $indexes]}
         foreach index $indexes {

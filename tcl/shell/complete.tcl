@@ -139,6 +139,18 @@ proc ::ibis::shell::complete::Commands {partial} {
     }]
 }
 
+# The names in a fabric, or in a port's latest discovery. Tab itself sends nothing.
+proc ::ibis::shell::complete::NodeNames {command} {
+    ibis::library fabric/fabric
+    if {[isPort $command]} {
+        ibis::library api/ports
+        set port [uplevel #0 [list namespace which $command]]
+        if {$port eq "::ibis" && ![ibis::port::hasDefault]} return
+        set command [ibis::fabric::latest $port]
+    }
+    if {[ibis::fabric::isFabric $command]} {lmap node [$command nodes] {dict get $node name}}
+}
+
 proc ::ibis::shell::complete::Candidates {words partial} {
     set command [Command [lindex $words 0]]
     set words [lrange $words 1 end]
@@ -146,6 +158,7 @@ proc ::ibis::shell::complete::Candidates {words partial} {
         return [Starting $partial [lmap name [info globals] {string cat $ $name}]]
     }
     if {$command eq ""} {return [Commands $partial]}
+    if {[lindex $words end] eq "-name"} {return [Starting $partial [NodeNames $command]]}
     switch -- [lindex [Target $command] 0] {
         ::ibis::c::dispatch {}
         ::ibis::sim::Act {set words [linsert $words 0 sim]}

@@ -143,10 +143,19 @@ proc ::ibis::shell::exit {{status 0}} {
         return -code error -errorcode {TCL VALUE INTEGER} "expected integer but got \"$status\""
     }
     output::progress ""
-    if {[catch output::flush message] && $status == 0} {
+    if {[catch Flush message] && $status == 0} {
         output::complain "ibis: $message"
         set status 1
     }
     if {[namespace which ::ibis::sim::stopAll] ne ""} ::ibis::sim::stopAll
     TclExit $status
+}
+
+# A script that never enters the event loop has not heard of a failed trace or capture.
+proc ::ibis::shell::Flush {} {
+    output::flush
+    if {[namespace exists ::ibis::capture]} {ibis::capture::check}
+    if {[namespace exists ::ibis::options]} {
+        dict for {- message} $::ibis::options::lostTraces {error $message}
+    }
 }

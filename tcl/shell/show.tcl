@@ -10,6 +10,8 @@ namespace eval ::ibis::shell::show {
     variable columns {
         nodes {guid type lid ports name route}
         ports {name port lid state physical width speed peer peerport}
+        gaps {cause message}
+        duplicates {kind value routes}
     }
 }
 
@@ -23,20 +25,32 @@ proc ::ibis::shell::show::text {call result} {
     } elseif {[complete::isSimulator $command]} {
         verb::text sim [list $action {*}$words] $result
     } elseif {[string match ::ibis::fabric* $command]} {
-        Fabric $action $result
+        Fabric $action $words $result
     } else {
         output::harmless $result
     }
 }
 
-proc ::ibis::shell::show::Fabric {method result} {
+proc ::ibis::shell::show::Fabric {method words result} {
     variable columns
-    if {$method in {summary node port}} {
+    if {$method in {summary node port chassis}} {
         ibis::format::table {} [lmap {key value} $result {list $key $value}]
+    } elseif {$method eq "get"} {
+        verb::text get $words $result
+    } elseif {$result eq ""} {
+        return
+    } elseif {$method eq "links"} {
+        ibis::format::table {a b state width speed} [lmap link $result {
+            dict with link {list [End $a] [End $b] $state $width $speed}
+        }]
     } elseif {[dict exists $columns $method]} {
         set keys [dict get $columns $method]
         ibis::format::table $keys [lmap row $result {lmap key $keys {dict get $row $key}}]
     } else {
         output::harmless $result
     }
+}
+
+proc ::ibis::shell::show::End {port} {
+    return "\"[dict get $port name]\"\[[dict get $port port]\]"
 }

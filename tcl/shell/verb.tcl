@@ -35,6 +35,7 @@ proc ::ibis::shell::verb::job {given verb words} {
 }
 
 # Lists typed as in Tcl. A Unix shell splits {LID 2} in two, and leaves the braces in '{LID 2}'.
+# Commas between the names of -fields spare the quotes.
 proc ::ibis::shell::verb::Unbraced {verb words} {
     set result {}
     while {[llength $words]} {
@@ -48,6 +49,7 @@ proc ::ibis::shell::verb::Unbraced {verb words} {
             }
             if {$extra && [string is list $word] && [llength $word] == 1} {lassign $word word}
         }
+        if {[string equal -nocase [lindex $result end] -fields]} {set word [string map {, " "} $word]}
         lappend result $word
     }
     return $result
