@@ -23,6 +23,6 @@ ibis_code ibis_declare_number(const struct ibis_declaration *declaration, Tcl_Ob
 /* One of the integer fields declared so far. */
 ibis_code ibis_declare_reference(const struct ibis_declaration *declaration, Tcl_Obj *word,
                                  const struct ibis_field **field);
-ibis_code ibis_declare_fields(const struct ibis_declaration *declaration, Tcl_Obj *rows);
+ibis_code ibis_declare_fields(const struct ibis_declaration *declaration, Tcl_Obj *list);
 
 #endif

@@ -18,7 +18,7 @@ struct ibis_call {
 };
 
 /* On failure too, the job may hold memory: clear it. */
-ibis_code ibis_parse_call(Tcl_Interp *interp, const struct ibis_engine *engine, Tcl_Obj *words,
+ibis_code ibis_parse_call(Tcl_Interp *interp, const struct ibis_engine *engine, Tcl_Obj *list,
                           struct ibis_call *call);
 
 /* Without its dash. */

@@ -76,7 +76,7 @@ struct ibis_class {
     uint8_t first, last; /* the class numbers that this row covers */
     uint8_t version;
     uint8_t data_offset, data_size;
-    enum ibis_key key;
+    uint8_t key; /* an enum ibis_key */
     uint8_t key_offset;
     bool rmpp, has_oui;
 };
