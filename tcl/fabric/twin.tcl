@@ -14,6 +14,7 @@ namespace eval ::ibis::fabric::twin {
         fast "links at NDR or XDR run at HDR"
         unknown "links of an unknown rate run at 4xSDR"
         uneven "links whose ends disagree run at the lesser rate"
+        slow "all ports support every rate, so `links` takes those below the fastest for faults"
         fdr10 "FDR10 links show as QDR, at a router or a device of an unknown kind"
         portguid "ports have their node's GUID plus their number, not their own GUID"
         name "descriptions that are empty, odd or 64 bytes long are changed"
@@ -37,13 +38,16 @@ proc ::ibis::fabric::twin::topology {fabric} {
     set counts [dict create gaps [dict get [$fabric summary] gaps]]
     set nodes [Nodes $fabric]
     set cables {}
+    set speeds {}
     foreach link [$fabric links] {
+        dict incr speeds [dict get $link speed]
         lassign [dict values $link] a b
         if {[dict get $a port] > 254 || [dict get $b port] > 254} continue
         set rate [Rate $link $nodes]
         dict append cables [dict get $a node] [Cable $a $b $rate $nodes]
         if {$a ne $b} {dict append cables [dict get $b node] [Cable $b $a $rate $nodes]}
     }
+    dict set counts slow [Outrun $speeds]
     set text ""
     foreach id [list [set first [Attachment $fabric]] {*}[dict keys [dict remove $nodes $first]]] {
         append text [Header $fabric [dict get $nodes $id]]
@@ -55,6 +59,18 @@ proc ::ibis::fabric::twin::topology {fabric} {
         }
     }
     return $text
+}
+
+# How many links are slower than others whose ports, in ibsim, support the same. SPEEDS counts each.
+proc ::ibis::fabric::twin::Outrun {speeds} {
+    set outrun 0
+    foreach family {{SDR DDR QDR} {FDR EDR HDR NDR XDR}} {
+        set present [lmap speed $family {if {[dict exists $speeds $speed]} {set speed} else continue}]
+        foreach speed [lrange $present 0 end-1] {
+            if {$speed ni {HDR NDR}} {incr outrun [dict get $speeds $speed]}
+        }
+    }
+    return $outrun
 }
 
 # Counts a difference in the `counts` of topology, LEVEL calls up.

@@ -84,13 +84,31 @@ proc ::ibis::sim::ibsim::console {ibsim line} {
         end-[string length $prompt]] \n
 }
 
-# ibsim's id of a node that is named by that id or by its description.
+# What a node may be called, the most exact first. Only a twin's ids hold GUIDs.
+proc ::ibis::sim::ibsim::Aliases {id node} {
+    set description [dict get $node description]
+    set guid [if {[regexp {^[SHR]-([[:xdigit:]]{16})$} $id - digits]} {string cat 0x$digits}]
+    set mapped [if {$guid ne ""} {ibis::names::of $guid ""}]
+    list $description $mapped [string tolower $guid] [string trim $description] \
+        [lindex [regexp -inline {\S+} $description] 0]
+}
+
+# ibsim's id of a node that is named by that id or by an alias.
 proc ::ibis::sim::ibsim::node {ibsim name} {
     set nodes [dict get $ibsim nodes]
     if {[dict exists $nodes $name]} {return $name}
-    set found [dict keys [dict filter $nodes script {id node} {
-        expr {$name ne "" && [dict get $node description] eq $name}
-    }]]
+    ibis::library fabric/names
+    set spellings [if {$name ne ""} {list $name}]
+    try {lappend spellings [ibis::guid NODE $name]} trap {IBIS ARGUMENT} {} {}
+    set ranked {}
+    dict for {id node} $nodes {
+        set aliases [Aliases $id $node]
+        foreach spelling $spellings {
+            set rank [lsearch -exact $aliases $spelling]
+            if {$rank >= 0} {dict set ranked $rank $id {}}
+        }
+    }
+    set found [dict keys [lindex [lsort -stride 2 -integer $ranked] 1]]
     switch [llength $found] {
         0 {ibis::refuse "the simulated fabric has no node [ibis::quote $name]"}
         1 {return [lindex $found 0]}
