@@ -42,6 +42,24 @@ static size_t load(struct record *record, const uint8_t *bytes, size_t length, s
     return taken;
 }
 
+static void mask_layout(struct record *record, const struct ibis_layout *layout, const uint8_t *mad,
+                        size_t length, uint8_t *copy)
+{
+    load(record, mad, length, IBIS_MAD_SIZE);
+    const uint8_t mgmt_class = record->data[IBIS_AT_CLASS];
+    size_t stride = 0;
+    if (mgmt_class == IBIS_CLASS_SA)
+        stride = 8 * ibis_bytes_get(record->data, IBIS_AT_SA_RECORD_SIZE, 2);
+    for (size_t at = ibis_layout_data_offset(layout, mgmt_class); at < length;
+         at += stride != 0 ? stride : length) {
+        const size_t taken = load(record, mad + at, length - at, layout->size);
+        /* What is masked already, such as a header's key within this layout, stays so. */
+        memcpy(record->masked, copy + at, taken);
+        mask_fields(record, layout, 0);
+        memcpy(copy + at, record->masked, taken);
+    }
+}
+
 void ibis_keys_mask(const struct ibis_registry *registry, const uint8_t *mad, size_t length,
                     uint8_t *copy, bool fill)
 {
@@ -57,19 +75,12 @@ void ibis_keys_mask(const struct ibis_registry *registry, const uint8_t *mad, si
         memset(record.masked + facts->key_offset, fill ? UINT8_MAX : 0, sizeof no_key);
     memcpy(copy, record.masked, header_length);
 
-    const struct ibis_layout *layout = ibis_registry_find(
-        registry, mgmt_class, ibis_mad_attribute(record.data), ibis_mad_oui(record.data));
-    if (layout == NULL)
-        return;
-    size_t stride = 0;
-    if (mgmt_class == IBIS_CLASS_SA)
-        stride = 8 * ibis_bytes_get(record.data, IBIS_AT_SA_RECORD_SIZE, 2);
-    for (size_t at = ibis_layout_data_offset(layout, mgmt_class); at < length;
-         at += stride != 0 ? stride : length) {
-        const size_t taken = load(&record, mad + at, length - at, layout->size);
-        /* What is masked already, such as a header's key within this layout, stays so. */
-        memcpy(record.masked, copy + at, taken);
-        mask_fields(&record, layout, 0);
-        memcpy(copy + at, record.masked, taken);
+    /* Several layouts may describe one attribute, and only one of them know its keys. */
+    const uint16_t id = ibis_mad_attribute(record.data);
+    const uint32_t oui = facts->has_oui ? ibis_mad_oui(record.data) : 0;
+    for (const struct ibis_layout *layout = registry->newest; layout; layout = layout->older) {
+        if (layout->id == id && !layout->replaced && ibis_layout_has_class(layout, mgmt_class) &&
+            (oui == 0 || layout->oui == 0 || layout->oui == oui))
+            mask_layout(&record, layout, mad, length, copy);
     }
 }

@@ -20,6 +20,12 @@ namespace eval ::ibis::events {
     }
 }
 
+# The layout of a class's notices. One without its own has the common one.
+proc ::ibis::events::notice {class oui} {
+    set name [ibis attribute find $class 0x0002 $oui]
+    expr {$name eq "" ? "Notice" : $name}
+}
+
 # The Type and ProducerType that a trap usually has.
 proc ::ibis::events::kind {number} {
     variable traps

@@ -2,6 +2,7 @@
 
 ibis::library api/ports
 ibis::library api/attributes
+ibis::library api/events
 
 namespace eval ::ibis::handler {
     # C handle -> {class oui attribute} -> {prefix P services {{class version oui method} ...}}
@@ -44,6 +45,9 @@ proc ::ibis::handler::Subject {given} {
         dict set subject id [ibis::integer ATTRIBUTE $attribute 0 0xffff]
     } else {
         set layout [ibis::c::layout $attribute]
+        if {[dict get $layout name] eq "Notice"} {
+            set layout [ibis::c::layout [ibis::events::notice $number [GivenOui $given]]]
+        }
         if {$number ni [dict get $layout classes] && [dict get $layout name] ni {ClassPortInfo Notice}} {
             ibis::refuse "[dict get $layout name] is no attribute of class [dict get $class name]"
         }
@@ -53,15 +57,18 @@ proc ::ibis::handler::Subject {given} {
     }
     # A subnet manager owns Get and Set, so a listener claims only what brings notices.
     if {[dict get $subject id] == 2} {dict set subject methods [expr {$number == 3 ? "Report" : "Trap"}]}
-    foreach {option max} {version 255 oui 0xffffff} {
-        if {[dict exists $given $option]} {
-            dict set subject $option [ibis::integer -$option [dict get $given $option] 0 $max]
-        }
+    if {[dict exists $given version]} {
+        dict set subject version [ibis::integer -version [dict get $given version] 0 255]
     }
+    if {[dict exists $given oui]} {dict set subject oui [GivenOui $given]}
     if {[dict get $class oui] && ![dict get $subject oui]} {
         ibis::refuse "class [format 0x%02x $number] needs -oui"
     }
     dict merge $subject [dict filter $given key methods]
+}
+
+proc ::ibis::handler::GivenOui {given} {
+    expr {[dict exists $given oui] ? [ibis::integer -oui [dict get $given oui] 0 0xffffff] : 0}
 }
 
 proc ::ibis::handler::Services {subject} {
@@ -140,7 +147,11 @@ proc ::ibis::handler::Receive {handle key mad from} {
     if {$answer eq "" || ![dict exists $ibis::port::commands $handle]} return
 
     set end [expr {[dict get $facts offset] + [dict get $facts size] - 1}]
-    lassign [Payload $answer $name [string range $mad $offset $end] $method] status data recordSize
+    set table [expr {[dict get $request class] eq "SA" && [dict get $request method] eq "GetTable"}]
+    lassign [Payload $answer $name [string range $mad $offset $end] $table] status data recordSize
+    if {$recordSize && [dict get $request class] ne "SA"} {
+        ibis::refuse "a handler cannot answer with records: only the SA has tables"
+    }
     ibis::c::respond $handle $mad $from $status $offset $data $recordSize
 }
 
@@ -155,8 +166,8 @@ proc ::ibis::handler::Modifiers {layout word fields} {
     return $values
 }
 
-# The status, data and record size of an answer. DATA is the request's.
-proc ::ibis::handler::Payload {answer name data method} {
+# The status, data and record size of an answer. DATA is the request's, which may ask for a TABLE.
+proc ::ibis::handler::Payload {answer name data table} {
     set status 0
     set recordSize 0
     foreach {key value} [ibis::pairs "a handler's answer" $answer] {
@@ -166,9 +177,12 @@ proc ::ibis::handler::Payload {answer name data method} {
         switch -- $key {
             status {set status [ibis::integer status $value 0 0xffff]}
             data {set data $value}
-            fields {set data [ibis::c::encode $name $value $data]}
+            fields {
+                set data [ibis::c::encode $name $value $data]
+                if {$table} {set data [binary format a[set recordSize [RecordSize $name]] $data]}
+            }
             records {
-                set recordSize [expr {([dict get [ibis::c::layout $name] size] + 7) / 8 * 8}]
+                set recordSize [RecordSize $name]
                 set blank [binary format x$recordSize]
                 set data [binary format {}]
                 foreach record $value {append data [ibis::c::encode $name $record $blank]}
@@ -179,4 +193,8 @@ proc ::ibis::handler::Payload {answer name data method} {
         }
     }
     list $status $data $recordSize
+}
+
+proc ::ibis::handler::RecordSize {name} {
+    expr {([dict get [ibis::c::layout $name] size] + 7) / 8 * 8}
 }

@@ -23,7 +23,7 @@ namespace eval ::ibis::traps {
 proc ::ibis::traps::Send {port args} {
     variable addressOptions
     set given [dict merge {class SMP oui 0} [ibis::parse trap $args]]
-    set notice [NoticeOf [dict get $given class] [dict get $given oui]]
+    set notice [ibis::events::notice [dict get $given class] [dict get $given oui]]
     set fields [GivenFields $given]
     set local [$port info]
     set fields [list {*}[Defaults $notice $fields [dict get $local lid]] {*}$fields]
@@ -45,12 +45,6 @@ proc ::ibis::traps::Send {port args} {
     if {![dict get $given wait]} {lappend words -noreply}
     $port send {*}$words
     ibis attribute decode $notice $data
-}
-
-# A class without a notice of its own has the common one.
-proc ::ibis::traps::NoticeOf {class oui} {
-    set name [ibis attribute find $class 0x0002 $oui]
-    expr {$name eq "" ? "Notice" : $name}
 }
 
 proc ::ibis::traps::GivenFields {given} {

@@ -112,7 +112,12 @@ proc ::ibis::watch::Neighbours {port} {
 
 proc ::ibis::watch::Subscribe {port on} {
     variable subscription
-    $port set InformInfo [dict replace $subscription Subscribe $on]
+    try {
+        $port set InformInfo [dict replace $subscription Subscribe $on]
+    } trap {IBIS STATUS 12} {message options} {
+        # So the kernel answers for a class that no program serves.
+        throw [dict get $options -errorcode] "$message; the subnet manager there may have stopped"
+    }
 }
 
 proc ::ibis::watch::Reported {id request} {

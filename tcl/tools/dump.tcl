@@ -166,6 +166,7 @@ proc ::ibis::dump::Line {message start} {
     if {$slid != 0xffff || $dlid != 0xffff} {append line "LID $slid > $dlid "}
     append line [Title $message]
     if {[info exists segments] && $segments > 1} {append line ", $segments segments"}
+    if {[info exists cut]} {append line ", only $cut bytes captured"}
     if {[info exists orphan]} {append line ", a segment whose start is missing"}
     if {[info exists reply]} {
         append line [expr {$reply eq "" ? ", no reply" : ", reply in #$reply"}]
@@ -204,7 +205,7 @@ proc ::ibis::dump::Json {result args} {
     }
     set shape {
         packet number  time number  slid number  dlid number  sl number  segments number
-        partial boolean  orphan boolean  request number  reply number  latency number
+        partial boolean  orphan boolean  cut number  request number  reply number  latency number
         modifier number  status number  mad bytes
     }
     set objects [lmap message $result {

@@ -32,7 +32,8 @@ proc ::ibis::dump::pcap::each {channel magic prefix} {
 
 proc ::ibis::dump::pcap::Records {channel word ticks prefix} {
     binary scan [Read $channel 20 0] x16$word link
-    set link [LinkType [expr {$link & 0xffff}]]
+    set link [expr {$link & 0xffff}]
+    RequireInfiniBand [list $link]
     for {set whole 0} {[set start [read $channel 1]] ne ""} {} {
         binary scan $start[Read $channel 15 $whole] $word$word$word seconds fraction size
         set frame [Read $channel $size $whole]
@@ -54,12 +55,13 @@ proc ::ibis::dump::pcap::Blocks {channel start prefix} {
         append block [Read $channel [expr {$size - 12}] $whole]
         if {$type == 1} {
             if {[binary scan $block x8$half link] != 1} {Damaged $whole}
-            lappend interfaces [list [LinkType $link] [Ticks $block $half]]
+            lappend interfaces [list $link [Ticks $block $half]]
         } elseif {$type == 6} {
             if {[binary scan $block x8$word$word$word$word interface high low saved] != 4
                     || $interface >= [llength $interfaces] || $saved > $size - 32} {
                 Damaged $whole
             }
+            RequireInfiniBand [lmap each $interfaces {lindex $each 0}]
             lassign [lindex $interfaces $interface] link ticks
             set time [expr {($high << 32 | $low) * 1000000000 / $ticks}]
             set frame [string range $block 28 [expr {27 + $saved}]]
@@ -78,16 +80,19 @@ proc ::ibis::dump::pcap::Ticks {block half} {
     return 1000000
 }
 
-proc ::ibis::dump::pcap::LinkType {number} {
+# A pcapng file may have other interfaces too.
+proc ::ibis::dump::pcap::RequireInfiniBand {links} {
     variable linkTypes
-    if {![dict exists $linkTypes $number]} {
-        ibis::refuse "not a capture of InfiniBand: its link type is $number, not 197 or 247"
+    foreach link $links {
+        if {[dict exists $linkTypes $link]} return
     }
-    dict get $linkTypes $number
+    ibis::refuse "not a capture of InfiniBand: its link type is [lindex $links 0], not 197 or 247"
 }
 
 proc ::ibis::dump::pcap::Deliver {link number time frame prefix} {
-    if {$link eq "ERF"} {
+    variable linkTypes
+    if {![dict exists $linkTypes $link]} {return [{*}$prefix $number $time {}]}
+    if {[dict get $linkTypes $link] eq "ERF"} {
         if {[binary scan $frame iuiucux5Su fraction seconds type size] != 4} {
             Damaged [expr {$number - 1}]
         }

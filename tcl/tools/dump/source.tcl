@@ -29,7 +29,10 @@ proc ::ibis::dump::source::load {source first last} {
             return [Mads [encoding convertfrom utf-8 $bytes] \
                 "not a capture, and it holds no hexadecimal bytes"]
         }
-        if {[string index $bytes 0] ne "\x01" && [string length $bytes] != 256} {
+        if {[string match \x1f\x8b* $bytes]} {
+            ibis::refuse "compressed with gzip: pipe it through zcat to `ibis dump -`"
+        }
+        if {[string index $bytes 0] ne "\x01" && [string length [Unframed $bytes]] != 256} {
             ibis::refuse "not a pcap or pcapng capture, a MAD, or hexadecimal text in UTF-8"
         }
         Mads $bytes {}
@@ -62,9 +65,17 @@ proc ::ibis::dump::source::Mads {source absence} {
     if {![llength $runs]} {ibis::refuse $absence}
     set messages {}
     foreach run $runs {
-        foreach mad [Split $run] {lappend messages [dict create mad $mad]}
+        foreach mad [Split [Unframed $run]] {lappend messages [dict create mad $mad]}
     }
     dict create messages $messages
+}
+
+# Wireshark copies and exports a whole packet: the MAD, with at most 68 bytes of headers, 6 of
+# checksums and 7 of padding. Unlike a MAD, it never starts with 1.
+proc ::ibis::dump::source::Unframed {bytes} {
+    set length [string length $bytes]
+    if {$length <= 256 || $length > 256 + 81 || [string index $bytes 0] eq "\x01"} {return $bytes}
+    dict get [dict merge [list mad $bytes] [ibis::dump::traffic::unwrap $bytes]] mad
 }
 
 # Only RMPP makes a MAD longer than 256 bytes. Others may follow each other.

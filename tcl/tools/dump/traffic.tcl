@@ -3,6 +3,7 @@
 # A message is a dict: `packet time slid dlid sl mad`, and some of
 #   segments   how many packets carried it
 #   partial    1 if RMPP segments are missing at its end
+#   cut        how many bytes are left of a MAD that the capture did not keep whole
 #   orphan     1 for a segment without those before it
 #   request, latency   of a reply: its request's packet, and nanoseconds since that
 #   reply      of a request that expects one: that packet, or empty
@@ -17,16 +18,20 @@ namespace eval ::ibis::dump::traffic {
 
 # Returns a dict: the `messages` in packets FIRST to LAST, and how many `others` held no MAD.
 proc ::ibis::dump::traffic::load {channel magic first last} {
-    array set state [list first $first last $last messages {} others 0 joining {}]
+    array set state [list first $first last $last messages {} others 0 joining {} packets 0]
     ibis::dump::pcap::each $channel $magic [list [namespace current]::Packet [info level]]
+    if {$first > max(1, $state(packets))} {
+        ibis::refuse "-first is $first, but the capture ends with packet $state(packets)"
+    }
     dict create messages [Pair $state(messages)] others $state(others)
 }
 
 proc ::ibis::dump::traffic::Packet {level number time packet} {
     variable maxMessages
     upvar #$level state state
+    set state(packets) $number
     if {$number < $state(first)} {return 1}
-    set message [Unwrap $packet]
+    set message [unwrap $packet]
     if {$message eq ""} {
         incr state(others)
     } else {
@@ -38,8 +43,8 @@ proc ::ibis::dump::traffic::Packet {level number time packet} {
     expr {$number < $state(last)}
 }
 
-# A MAD is a datagram to or from QP 0 or 1.
-proc ::ibis::dump::traffic::Unwrap {packet} {
+# The message in a packet, or empty. A MAD is a datagram to or from QP 0 or 1.
+proc ::ibis::dump::traffic::unwrap {packet} {
     if {[binary scan $packet xcuSux2Su link dlid slid] != 3 || ($link & 3) < 2} return
     set at [expr {($link & 3) == 3 ? 48 : 8}]
     if {[string length $packet] < $at + 20 + 24} return
@@ -52,7 +57,15 @@ proc ::ibis::dump::traffic::Unwrap {packet} {
 proc ::ibis::dump::traffic::Add {stateName message} {
     upvar 1 $stateName state
     set mad [dict get $message mad]
+    if {[string length $mad] < 256} {dict set message cut [string length $mad]}
     if {[ibis::dump::rmppType $mad] ne "DATA"} {
+        lappend state(messages) $message
+        return
+    }
+    if {[dict exists $message cut]} {
+        # Joined, the rest of such segments would read as other records.
+        binary scan $mad @26cu flags
+        if {!($flags & 2)} {dict set message orphan 1}
         lappend state(messages) $message
         return
     }
