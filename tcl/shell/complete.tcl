@@ -164,8 +164,12 @@ proc ::ibis::shell::complete::Candidates {words partial} {
         ::ibis::sim::Act {set words [linsert $words 0 sim]}
         ::ibis {set words [linsert $words 0 {*}[lrange [Target $command] 1 end]]}
         default {
-            if {[llength $words] || ![info object isa object $command]} {return [Files $partial]}
-            return [Starting $partial [info object methods $command -all]]
+            if {![info object isa object $command]} {return [Files $partial]}
+            if {![llength $words]} {return [Starting $partial [info object methods $command -all]]}
+            if {$words in {exists node port ports reroute route}} {
+                return [Starting $partial [NodeNames $command]]
+            }
+            return [Files $partial]
         }
     }
     set candidates [AfterPort $words $partial]

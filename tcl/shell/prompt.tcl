@@ -9,6 +9,8 @@ namespace eval ::ibis::shell::prompt {
     variable pending ""
     # The words of the command that gave the last result, if they are known.
     variable lastCall {}
+    # The programs of infiniband-diags, ibutils and OpenSM.
+    variable fabricTools {^(ib|smp|sminfo$|saquery$|perfquery$|vendstat$|dump_|opensm$|osmtest$)}
 }
 
 proc ::ibis::shell::prompt::job {} {
@@ -18,7 +20,7 @@ proc ::ibis::shell::prompt::job {} {
     interp alias {} ::quit {} ::exit
     history::load
     set banner "ibis [package present ibis]"
-    if {[namespace which ::ibis::sim::stopAll] ne ""} {
+    if {[IsSimulated]} {
         set info [ibis sim info]
         append banner ", on a simulated fabric of [dict get $info nodes] nodes"
     }
@@ -67,13 +69,29 @@ proc ::ibis::shell::prompt::LineRead {outcome} {
     set pending ""
     set lastCall {}
     history::add $command
-    # Tcl would take `get` for `gets`, and `diff` for the program. `clear` alone is the program.
-    if {[regexp {^\s*(\w+)} $command - word] && $word in [ibis::verbNames]
-            && [namespace which ::$word] eq "" && [string trim $command] ne "clear"} {
-        output::complain "\"$word\" is a verb: type `ibis $word`"
+    if {[set hint [Misread $command]] ne ""} {
+        output::complain $hint
         return [ReadJob]
     }
     list script [Watched $command] [list ::ibis::shell::prompt::Ran 1]
+}
+
+# A hint, if Tcl's guess at an unknown first word would not be what was meant.
+proc ::ibis::shell::prompt::Misread {command} {
+    variable fabricTools
+    if {![regexp {^\s*(\w+)} $command - word] || [namespace which ::$word] ne ""} return
+    # Tcl would take `get` for `gets`, and `diff` for the program. `clear` alone is the program.
+    if {$word in [ibis::verbNames] && [string trim $command] ne "clear"} {
+        return "\"$word\" is a verb: type `ibis $word`"
+    }
+    if {[regexp $fabricTools $word] && [IsSimulated] && [auto_execok $word] ne ""} {
+        return "\"$word\" would use this host's own adapter: for the simulator, type\
+            `ibis sim exec $word`"
+    }
+}
+
+proc ::ibis::shell::prompt::IsSimulated {} {
+    expr {[info exists ::ibis::sim::running] && [dict size $::ibis::sim::running]}
 }
 
 # The script, with Call in front of its last command if that may be a verb's.
