@@ -14,7 +14,7 @@ proc ::ibis::result::print {verb value args} {
     set values [expr {$verb eq "query" ? $value : [list $value]}]
     switch -- [Kind $verb $args] {
         token {return $value}
-        mad {if {$value ne ""} {ibis dump $value}}
+        mad {if {$value ne ""} {ibis dump $value {*}[if {[ibis defaults -showkeys]} {list -showkeys}]}}
         bytes {join [lmap bytes $values {binary encode hex $bytes}] \n}
         fields {
             if {![llength $values]} {return "no record matches"}
@@ -33,7 +33,13 @@ proc ::ibis::result::Shape {verb words} {
 }
 
 proc ::ibis::result::json {verb value args} {
-    ibis::json::encode [Shape $verb $args] $value
+    ibis::json::encode [Shape $verb $args] [if {[Kind $verb $args] eq "mad"} {Masked $value} {set value}]
+}
+
+# A reply repeats the key of its request, which nobody has asked to see.
+proc ::ibis::result::Masked {mad} {
+    if {[ibis defaults -showkeys]} {return $mad}
+    lindex [ibis::c::mask_keys $mad] 0
 }
 
 # The requests whose results a batch returned: none if they went to a callback.
@@ -71,7 +77,7 @@ proc ::ibis::result::Lines {request result} {
     set words [lassign $request verb]
     set verb [string tolower $verb]
     set value [dict get $result value]
-    set text [expr {$verb eq "send" ? [binary encode hex $value] : [print $verb $value {*}$words]}]
+    set text [expr {$verb eq "send" ? [binary encode hex [Masked $value]] : [print $verb $value {*}$words]}]
     expr {$text eq "" ? {{}} : [split $text \n]}
 }
 
@@ -85,6 +91,9 @@ proc ::ibis::result::batchJson {results args} {
         if {![dict exists $shapes $key]} {
             dict set shapes $key [list dict [list code number reply bytes errorcode {list name} \
                 value [Shape $verb [lrange $request 1 end]]]]
+        }
+        foreach part [list reply {*}[if {$verb eq "send"} {list value}]] {
+            if {[dict exists $result $part]} {dict set result $part [Masked [dict get $result $part]]}
         }
         ibis::json::encode [dict get $shapes $key] $result
     }]

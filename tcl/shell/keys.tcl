@@ -17,7 +17,8 @@ proc ::ibis::shell::keys::mask {text} {
     variable name
     variable shown
     if {$shown} {return $text}
-    set number {(?:0x[[:xdigit:]]+|\d+)\M}
+    # A mistyped key is still secret.
+    set number {(?:\d\w*|[[:xdigit:]]{6,})\M}
     set text [regsub -all -nocase "($name\[)=\\s\\\\\"\{]+)$number" [WithoutPublic $text] {\1****}]
     string map {\ufffe k \uffff K} $text
 }
