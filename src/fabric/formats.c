@@ -40,6 +40,16 @@ bool ibis_names_our_format(struct ibis_scanner text)
     return false;
 }
 
+static bool has_too_many_lines(struct ibis_scanner text)
+{
+    struct ibis_lines lines = {.rest = text};
+    struct ibis_scanner line;
+    while (text.end - text.at > IBIS_MAX_LINES && ibis_next_line(&lines, &line))
+        if (lines.number > IBIS_MAX_LINES)
+            return true;
+    return false;
+}
+
 struct ibis_fabric *ibis_fabric_read(const char *text, size_t size, struct ibis_error *error)
 {
     if (memchr(text, '\0', size) != NULL) {
@@ -52,6 +62,10 @@ struct ibis_fabric *ibis_fabric_read(const char *text, size_t size, struct ibis_
         size -= 3;
     }
     const struct ibis_scanner whole = {text, text + size};
+    if (has_too_many_lines(whole)) {
+        ibis_fail(error, IBIS_FAULT_ARGUMENT, "more than %d lines", IBIS_MAX_LINES);
+        return NULL;
+    }
     if (ibis_begins_json(whole) || ibis_names_our_format(whole))
         return ibis_fabric_read_json(text, size, error);
     return ibis_fabric_read_text(text, size, error);

@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-enum { IBIS_MAX_LINE = 4096, IBIS_MAX_NAME = 1024, IBIS_FORMAT_VERSION = 1 };
+enum { IBIS_MAX_LINES = 1 << 24, IBIS_MAX_LINE = 4096, IBIS_MAX_NAME = 1024 };
+enum { IBIS_FORMAT_VERSION = 1 };
 
 #define IBIS_FORMAT_NAME "ibis-fabric"
 

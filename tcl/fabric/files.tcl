@@ -2,7 +2,11 @@
 
 ibis::library api/verbs
 
-namespace eval ::ibis::files {}
+namespace eval ::ibis::files {
+    # Text that Tcl parses takes many times its size in memory, and Tcl aborts when that runs out.
+    variable maxText [expr {32 << 20}]
+    variable maxLines 1000000
+}
 
 # Runs SCRIPT, and puts PREFIX before the message of any error.
 proc ::ibis::files::blaming {prefix script} {
@@ -25,7 +29,25 @@ proc ::ibis::files::read {path} {
 }
 
 proc ::ibis::files::text {path} {
-    encoding convertfrom utf-8 [read $path]
+    decode $path [read $path]
+}
+
+# The text in a file's BYTES, with each line end as a newline.
+proc ::ibis::files::decode {path bytes} {
+    variable maxText
+    blaming "[label $path]: " {
+        if {[string length $bytes] > $maxText} {ibis::refuse "larger than [expr {$maxText >> 20}] MiB"}
+        unixLines [encoding convertfrom utf-8 $bytes]
+    }
+}
+
+proc ::ibis::files::unixLines {text} {
+    variable maxLines
+    set text [string map {\r\n \n \r \n} $text]
+    if {[string length $text] - [string length [string map {\n {}} $text]] > $maxLines} {
+        ibis::refuse "more than $maxLines lines"
+    }
+    return $text
 }
 
 proc ::ibis::files::json {path} {

@@ -5,7 +5,6 @@ ibis::library fabric/files
 namespace eval ::ibis::names {
     # GUID -> name.
     variable map {}
-    variable maxNames 1000000
     variable maxLine 1024
 }
 
@@ -35,8 +34,7 @@ proc ::ibis::names::Spell {guid} {
 
 # As in infiniband-diags, the first entry for a GUID wins.
 proc ::ibis::names::Read {path} {
-    variable maxNames
-    set text [string map [list \r\n \n \r \n \u00a0 " "] [ibis::files::text $path]]
+    set text [string map {\u00a0 " "} [ibis::files::text $path]]
     if {[string first \0 $text] >= 0} {
         ibis::refuse "[ibis::files::label $path] is not text; save UTF-16 as UTF-8"
     }
@@ -48,7 +46,6 @@ proc ::ibis::names::Read {path} {
         set line [string trim [string range $text $start $end]]
         set start [expr {$end + 1}]
         set where "[ibis::files::label $path]: line $number: "
-        if {$number > $maxNames} {ibis::refuse "${where}a name map has at most $maxNames lines"}
         if {$line eq "" || [string index $line 0] eq "#"} continue
         if {![dict size $map] && ![regexp -nocase {0x[[:xdigit:]]|^\d+\s*"} $line]} {
             lappend titles $where

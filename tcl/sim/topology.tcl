@@ -2,6 +2,7 @@
 
 namespace eval ::ibis::sim::topology {
     variable maxNodes 49151
+    variable maxLine 4096
     variable header {^(Switch|Hca|Ca|Rt)\s+(\d+)\s*"([^"]+)"\s*(#.*)?$}
 }
 
@@ -16,7 +17,7 @@ proc ::ibis::sim::topology::text {spec} {
     ibis::library fabric/twin
     set bytes [ibis::files::read $spec]
     if {[ibis::fabric::twin::isNative $bytes]} {
-        return [Native $spec [string map {\r\n \n \r \n} [encoding convertfrom utf-8 $bytes]]]
+        return [Native $spec [ibis::files::decode $spec $bytes]]
     }
     set fabric [ibis::fabric::parse $spec $bytes]
     try {ibis::fabric::twin::topology $fabric} finally {$fabric destroy}
@@ -43,6 +44,8 @@ proc ::ibis::sim::topology::nodes {text} {
 # ibsim's own form, tidied: ibsim is particular about letter case, indents and empty lines.
 proc ::ibis::sim::topology::Native {path text} {
     variable header
+    variable maxLine
+    variable maxNodes
     set lines {}
     set defined {}
     set cabledTo {}
@@ -53,11 +56,14 @@ proc ::ibis::sim::topology::Native {path text} {
         set problem ""
         if {$line eq "" || [string index $line 0] eq "#"} {
             continue
+        } elseif {[string length $line] > $maxLine} {
+            set problem "longer than $maxLine characters"
         } elseif {[regexp -nocase $header $line - type ports id rest]} {
             scan $ports %d ports
             if {$ports < 1 || $ports > 254} {set problem "a node has 1 to 254 ports"}
             if {[dict exists $defined $id]} {set problem "[ibis::quote $id] is defined twice"}
             dict set defined $id {}
+            if {[dict size $defined] > $maxNodes} {set problem "a subnet holds at most $maxNodes nodes"}
             lappend lines "" [string trim "[string totitle $type] $ports \"$id\" $rest"]
         } elseif {[regexp {^\[\s*(\d+)\s*\]([^"]*)"([^"]+)"\s*\[\s*(\d+)\s*\](.*)$} $line \
                 - port guid peer peerPort rest]} {

@@ -1,6 +1,7 @@
 # Hexadecimal text as people paste it: plain, in a C array, or from xxd, od, hexdump -C,
 # tcpdump, Wireshark, the debug output of infiniband-diags, or our own dumps and traces.
 
+ibis::library fabric/files
 ibis::library tools/dump/message
 
 namespace eval ::ibis::dump::hex {
@@ -9,7 +10,8 @@ namespace eval ::ibis::dump::hex {
 
 # Returns the runs of bytes in TEXT. Titles, such as a shell's prompt, separate runs.
 proc ::ibis::dump::hex::parse {text} {
-    set text [string map {\ufeff "" \r\n \n \r \n \u00a0 " "} $text]
+    variable maxBytes
+    set text [ibis::files::unixLines [string map {\ufeff "" \u00a0 " "} $text]]
     regsub -all {\x1b\[[0-9;]*[mK]} $text {} text
     if {[regexp {Header\s+0\s+[[:xdigit:]]{8}\s+BaseVersion} $text]} {return [OwnRuns $text]}
     if {[regexp -line {^SMP status:} $text]} {
@@ -30,6 +32,10 @@ proc ::ibis::dump::hex::parse {text} {
             lappend runs [Run $lines]
             set lines {}
             set title $number
+            # A row that is a star stands for many.
+            if {[incr total [string length [lindex $runs end]]] > $maxBytes} {
+                ibis::refuse "line $number: more than [expr {$maxBytes >> 20}] MiB of MADs"
+            }
         }
     }
     if {[llength $lines]} {lappend runs [Run $lines]}
