@@ -4,9 +4,14 @@ SUITES += \
 	tests/faults/codec.test \
 	tests/faults/engine.test \
 	tests/faults/handles.test \
+	tests/faults/keys.test \
+	tests/faults/limits.test \
 	tests/faults/memory.test \
 	tests/faults/misuse.test \
-	tests/faults/simulator.test
+	tests/faults/output.test \
+	tests/faults/simulator.test \
+	tests/faults/subnets.test
+EXTRA_DIST += tests/support/limits.tcl
 
 check_PROGRAMS += tests/faults/engine
 tests_faults_engine_SOURCES = tests/faults/engine.c tests/faults/wire.c tests/faults/wire.h
