@@ -112,9 +112,9 @@ proc ::ibis::integer {what value min max} {
 # Returns a GUID as 0x and 16 digits. It may be spelt as ibnetdiscover and sysfs do.
 proc ::ibis::guid {what value {min 0}} {
     set digits [guidDigits $value]
+    set number [if {$digits ne ""} {string cat 0x$digits} else {set value}]
     try {
-        format 0x%016llx [integer $what [expr {$digits ne "" ? "0x$digits" : $value}] $min \
-            0xffffffffffffffff]
+        format 0x%016llx [integer $what $number $min 0xffffffffffffffff]
     } trap {IBIS ARGUMENT} {} {
         refuse "$what must be a GUID such as 0x0002c90300000001, not [quote $value]"
     }
