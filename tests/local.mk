@@ -33,3 +33,4 @@ include tests/kernel/local.mk
 include tests/docs/local.mk
 include tests/classes/local.mk
 include tests/examples/local.mk
+include tests/tools/local.mk

@@ -377,7 +377,7 @@ proc ::ibis::tool::counters::Print {result args} {
     if {[dict exists $result prometheus]} {return [dict get $result prometheus]}
     set columns {PortXmitBytes PortRcvBytes PortXmitPkts PortRcvPkts PortXmitWait}
     set timed [dict exists $result seconds]
-    if {!$timed && [llength [dict get $result ports]] == [dict get $result findings]} {
+    if {![dict get [Parse $args] listall]} {
         set columns [lrange $columns 0 1]
     }
     set rows [lmap row [dict get $result ports] {

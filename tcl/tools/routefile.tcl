@@ -5,13 +5,14 @@ ibis::library tools/routes
 namespace eval ::ibis::tool::routes {
     variable format ibis-routes
     variable version 1
+    variable maxBytes [expr {256 << 20}]
 }
 
 proc ::ibis::tool::routes::encode {result} {
     variable format
     variable version
     set end {dict {port number}}
-    set shape [list dict [list ports number links [list dict [list * $end]] unicast json \
+    set shape [list dict [list ports number links [list dict [list * $end]] unicast json lft bytes \
         multicast {dict {* {list number}}}]]
     set switches [dict map {id switch} [dict get $result switches] {
         if {[dict exists $switch unicast]} {
@@ -25,8 +26,20 @@ proc ::ibis::tool::routes::encode {result} {
         [dict merge [list format $format version $version] $result [list switches $switches]]
 }
 
+# A table is one string, as the entries of a large fabric are more values than `load` takes.
 proc ::ibis::tool::routes::save {path tables} {
-    ibis::files::save $path [encode $tables]\n
+    variable maxBytes
+    dict for {id switch} [dict get $tables switches] {
+        if {![dict exists $switch unicast]} continue
+        dict set tables switches $id lft [binary format c* [dict get $switch unicast]]
+        dict unset tables switches $id unicast
+    }
+    set text [encode $tables]\n
+    ibis::files::blaming "[ibis::files::label $path] could not be loaded again: " {
+        if {[string length $text] > $maxBytes} {ibis::refuse "larger than [expr {$maxBytes >> 20}] MiB"}
+        ibis::c::json_parse $text
+    }
+    ibis::files::save $path $text
 }
 
 proc ::ibis::tool::routes::load {path} {
@@ -79,6 +92,12 @@ proc ::ibis::tool::routes::Switch {id saved} {
             set exit [ibis::integer "a port" $exit 1 254]
             dict replace [End $link] state [ibis::format::text [dict get $link state]]
         }]]
+    if {[dict exists $saved lft]} {
+        set hex [dict get $saved lft]
+        if {[string length $hex] % 2} {ibis::refuse "a table has half an entry"}
+        binary scan [string range [binary decode hex -strict $hex] 0 0xc000] cu* table
+        dict set saved unicast $table
+    }
     if {[dict exists $saved unicast]} {
         set table [dict get $saved unicast]
         if {[llength $table] > 0xc000} {ibis::refuse "a table has at most 49152 entries"}

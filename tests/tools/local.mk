@@ -1,0 +1,9 @@
+SUITES += \
+	tests/tools/bringup.test \
+	tests/tools/conform.test \
+	tests/tools/counters.test \
+	tests/tools/draw.test \
+	tests/tools/links.test \
+	tests/tools/routes.test \
+	tests/tools/test.test
+EXTRA_DIST += tests/support/rig.tcl tests/support/tools.tcl
