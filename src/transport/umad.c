@@ -16,6 +16,8 @@ enum {
     FULL_MEMBER = 0x8000,
     DEFAULT_PKEY = 0xffff,
     NODE_INFO = 0x11,
+    SM_INFO = 0x20,
+    MELLANOX_PORT_INFO = 0xff90,
     PROBE_MS = 200,
 };
 
@@ -35,6 +37,7 @@ struct umad {
     /* On libumad2sim: requests unanswered, and the time by which the last should have been. */
     uint32_t awaited;
     int64_t awaited_until_us;
+    bool awaits_client; /* one of them is for another program, such as the SA */
 };
 
 static struct ibis_umad_device *device_for(struct umad *self, uint8_t mgmt_class)
@@ -168,6 +171,13 @@ static bool explain_send(const struct ibis_umad_device *device, const struct ibi
                            strerror(errnum), hint);
 }
 
+static bool is_for_ibsim(const uint8_t *mad)
+{
+    return mad[IBIS_AT_CLASS] == IBIS_CLASS_PERF ||
+           (ibis_class_is_smp(mad[IBIS_AT_CLASS]) && ibis_mad_attribute(mad) < SM_INFO) ||
+           ibis_mad_attribute(mad) == MELLANOX_PORT_INFO;
+}
+
 static bool send_packet(struct ibis_transport *transport, const struct ibis_packet *packet,
                         struct ibis_error *error)
 {
@@ -177,10 +187,12 @@ static bool send_packet(struct ibis_transport *transport, const struct ibis_pack
         const int64_t now = ibis_monotonic_us(transport);
         if (self->awaited == 0 || now > self->awaited_until_us) {
             self->awaited = 0;
+            self->awaits_client = false;
             ibis_umad_device_expire_agents(device);
         }
         self->awaited += ibis_mad_is_response(packet->mad) ? 0 : 1;
         self->awaited_until_us = now + SIMULATED_DRAIN_US;
+        self->awaits_client |= !is_for_ibsim(packet->mad);
     }
     const bool segmented = ibis_class_of(packet->mad[IBIS_AT_CLASS])->rmpp &&
                            (packet->mad[IBIS_AT_RMPP_FLAGS] & IBIS_RMPP_ACTIVE) != 0;
@@ -288,17 +300,42 @@ static bool set_issm(struct ibis_transport *transport, bool on, struct ibis_erro
                            errno == EAGAIN ? "a subnet manager holds it" : strerror(errno));
 }
 
+/* A Get of the local NodeInfo, with transaction id 0. */
+static bool send_probe(struct ibis_transport *transport, uint64_t m_key)
+{
+    uint8_t mad[IBIS_MAD_SIZE];
+    const struct ibis_packet packet = {{.directed = true}, mad, sizeof mad, PROBE_MS, false};
+    const struct ibis_header header = {IBIS_CLASS_SMP, .method = IBIS_METHOD_GET,
+                                       .attribute = NODE_INFO, .key = m_key};
+    struct ibis_error ignored;
+    ibis_mad_build(mad, &header, &packet.address);
+    return send_packet(transport, &packet, &ignored);
+}
+
+/*
+ * A reply crashes libumad2sim if it comes after the close, and deadlocks it during exit. ibsim
+ * answers in order, so at exit the answer to a probe spares waiting for those that never come.
+ */
+static void drain(struct umad *self)
+{
+    struct ibis_transport *transport = &self->base;
+    struct ibis_error ignored;
+    struct ibis_packet packet;
+    const bool probed =
+        self->awaited > 0 && transport->exiting && !self->awaits_client && send_probe(transport, 0);
+    while (self->awaited > 0 && ibis_monotonic_us(transport) < self->awaited_until_us)
+        if (receive_packet(transport, SIMULATED_DRAIN_US / 10, &packet, &ignored) == 1 && probed &&
+            ibis_mad_tid(packet.mad) == 0 && ibis_mad_attribute(packet.mad) == NODE_INFO)
+            return;
+}
+
 static void close_port(struct ibis_transport *transport)
 {
     struct umad *self = (struct umad *)transport;
     struct ibis_error ignored;
-    struct ibis_packet packet;
     set_issm(transport, false, &ignored);
-    /* A reply that comes after the close would crash libumad2sim. */
-    const bool left_open = self->awaited > 0 && transport->exiting;
-    while (!left_open && self->awaited > 0 && ibis_monotonic_us(transport) < self->awaited_until_us)
-        receive_packet(transport, SIMULATED_DRAIN_US / 10, &packet, &ignored);
-    for (size_t i = 0; !left_open && i < self->device_count; i++)
+    drain(self);
+    for (size_t i = 0; i < self->device_count; i++)
         ibis_umad_device_close(&self->devices[i]);
     free(self->out.umad);
     free(self->in.umad);
@@ -343,13 +380,9 @@ static struct ibis_transport *open_port(const struct ibis_port_list *list,
 /* A virtual function looks like any port, but its own driver refuses it SMPs. */
 static bool answers_smps(struct ibis_transport *transport, uint64_t m_key)
 {
-    uint8_t mad[IBIS_MAD_SIZE];
-    struct ibis_packet packet = {{.directed = true}, mad, sizeof mad, PROBE_MS, false};
-    const struct ibis_header header = {IBIS_CLASS_SMP, .method = IBIS_METHOD_GET,
-                                       .attribute = NODE_INFO, .key = m_key};
+    struct ibis_packet packet;
     struct ibis_error ignored;
-    ibis_mad_build(mad, &header, &packet.address);
-    return send_packet(transport, &packet, &ignored) &&
+    return send_probe(transport, m_key) &&
            receive_packet(transport, (int64_t)PROBE_MS * 1000, &packet, &ignored) == 1 &&
            !packet.undelivered && ibis_mad_status(packet.mad) == 0;
 }
