@@ -33,8 +33,10 @@ proc ::ibis::sim::opensm::start {ibsim id options extraSettings} {
         append config "$name $value\n"
     }
     set variables [dict replace [ibsim::environment $ibsim $id] OSM_TMP_DIR . OSM_CACHE_DIR .]
-    set opensm [process::start $variables [list $program --config config {*}$options] \
+    # Its console takes one line each time that it wakes, and would leave a second in stdio's buffer.
+    set opensm [process::start $variables [list stdbuf -i0 $program --config config {*}$options] \
         [list config $config modules $modules log ""]]
+    dict set opensm name opensm
     dict set opensm patience [dict get $ibsim patience]
     dict set opensm preload [dict get $variables LD_PRELOAD]
     try {
