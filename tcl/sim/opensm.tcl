@@ -33,6 +33,9 @@ proc ::ibis::sim::opensm::start {ibsim id options extraSettings} {
         append config "$name $value\n"
     }
     set variables [dict replace [ibsim::environment $ibsim $id] OSM_TMP_DIR . OSM_CACHE_DIR .]
+    # libumad2sim leaves each MAD's P_Key index as the heap had it, and OpenSM knows a subscriber by
+    # that too. With these, malloc returns zeros.
+    dict set variables GLIBC_TUNABLES glibc.malloc.tcache_count=0:glibc.malloc.perturb=255
     # Its console takes one line each time that it wakes, and would leave a second in stdio's buffer.
     set opensm [process::start $variables [list stdbuf -i0 $program --config config {*}$options] \
         [list config $config modules $modules log ""]]
