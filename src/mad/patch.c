@@ -74,9 +74,38 @@ static void quiet_fields(const struct ibis_layout *layout, uint8_t *data, uint32
     }
 }
 
-bool ibis_patch_make_set(const struct ibis_patch *patch, const struct ibis_layout *layout,
+/* Whether the patch names every field, as a dict does that was read and edited. */
+static bool is_read_back(const struct ibis_patch *patch, const struct ibis_layout *layout)
+{
+    bool passive = false;
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const struct ibis_field *field = &layout->fields[i];
+        if (field->condition_count == 0 && ibis_bits_get(patch->mask, field->offset, 1) == 0)
+            return false;
+        passive |= !field->no_change;
+    }
+    return passive;
+}
+
+/* What was not edited counts as not given, so that it neither acts nor erases a hidden key. */
+static void drop_unedited(struct ibis_patch *patch, const struct ibis_layout *layout,
+                          const uint8_t *current)
+{
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const struct ibis_field *field = &layout->fields[i];
+        if ((field->no_change || field->hidden_by.name != NULL) && field->count == 0 &&
+            field->width <= 64 && ibis_field_present(field, current, 0) &&
+            ibis_bits_get(patch->value, field->offset, field->width) ==
+                ibis_bits_get(current, field->offset, field->width))
+            ibis_bits_set(patch->mask, field->offset, field->width, 0);
+    }
+}
+
+bool ibis_patch_make_set(struct ibis_patch *patch, const struct ibis_layout *layout,
                          const uint8_t *current, uint8_t *mad, struct ibis_error *error)
 {
+    if (is_read_back(patch, layout))
+        drop_unedited(patch, layout, current);
     const struct ibis_class *facts = ibis_class_of(mad[IBIS_AT_CLASS]);
     /* Without a key of ours, a port that has one drops the Set, so nothing can be erased. */
     const bool keyed =

@@ -29,7 +29,7 @@ void ibis_patch_apply_selectors(const struct ibis_patch *patch, const struct ibi
  * Turns the MAD of a Get into the Set that changes only what the patch names.
  * `current` is the attribute as it was read.
  */
-bool ibis_patch_make_set(const struct ibis_patch *patch, const struct ibis_layout *layout,
+bool ibis_patch_make_set(struct ibis_patch *patch, const struct ibis_layout *layout,
                          const uint8_t *current, uint8_t *mad, struct ibis_error *error);
 
 #endif

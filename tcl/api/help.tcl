@@ -81,7 +81,8 @@ proc ::ibis::help::Attribute {info} {
     dict with info {}
     set parts [list [ibis::format::text [string trimright "$name: $summary" ": "]]]
     if {[llength $classes]} {
-        lappend parts "Class [join [ClassNames $info] {, }]; attribute [format 0x%04x $id];\
+        set vendor [if {$oui} {format ", OUI 0x%06x" $oui}]
+        lappend parts "Class [join [ClassNames $info] {, }]$vendor; attribute [format 0x%04x $id];\
             $size bytes; [join $methods {, }]."
     }
     if {[llength $modifiers]} {
