@@ -84,7 +84,8 @@ proc ::ibis::Dispatch {handle {verb {}} args} {
         library api/ports
         declaration $verb
     }
-    tailcall {*}[dict get $verbs $verb command] $port {*}$args
+    # No tailcall: after an error, Tcl would spell out the words, which may be a huge batch.
+    {*}[dict get $verbs $verb command] $port {*}$args
 }
 
 interp alias {} ::ibis {} ::ibis::c::dispatch {}

@@ -6,11 +6,13 @@ ibis::library tools/dump/message
 
 namespace eval ::ibis::dump::hex {
     variable maxBytes [expr {1 << 24}]
+    variable maxLine [expr {1 << 21}]
 }
 
 # Returns the runs of bytes in TEXT. Titles, such as a shell's prompt, separate runs.
 proc ::ibis::dump::hex::parse {text} {
     variable maxBytes
+    variable maxLine
     set text [ibis::files::unixLines [string map {\ufeff "" \u00a0 " "} $text]]
     regsub -all {\x1b\[[0-9;]*[mK]} $text {} text
     if {[regexp {Header\s+0\s+[[:xdigit:]]{8}\s+BaseVersion} $text]} {return [OwnRuns $text]}
@@ -22,6 +24,9 @@ proc ::ibis::dump::hex::parse {text} {
     set number 0
     foreach line [split $text \n] {
         incr number
+        if {[string length $line] > $maxLine} {
+            ibis::refuse "line $number is longer than [expr {$maxLine >> 20}] MiB"
+        }
         regsub {(?:^|\s)(?:#|//|/\*).*} $line {} line
         set line [string trim $line]
         if {$line eq ""} continue
