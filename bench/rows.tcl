@@ -93,11 +93,15 @@ bench::row routes {
     fabric fattree:12 -once
     set results [race [list \
         dump_fts [concat [through wire] dump_fts] \
+        "dump_fts -M" [concat [through wire] dump_fts -M] \
         ibis [list {*}[through wire] $ibis routes] \
-        "ibis, unicast only as dump_fts" [list {*}[through wire] $ibis routes -unicast]]]
+        "ibis -unicast" [list {*}[through wire] $ibis routes -unicast]]]
     times $results
+    lassign [lmap result [dict values $results] {dict get $result seconds}] unicast multicast both ours
     faster $results dump_fts {>= 5}
-    agree $results [dict keys $results] tables
+    ratio "unicast tables alone, in both" $unicast $ours
+    ratio "unicast and multicast, in both" [expr {$unicast + $multicast}] $both
+    agree $results [dict keys [dict remove $results "dump_fts -M"]] tables
 }
 
 bench::row mute {

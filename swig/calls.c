@@ -18,14 +18,21 @@ struct run {
     Tcl_Obj *command, *token;
     size_t cancelled;
     bool single;
+    bool kept;             /* `call` holds the one request as `check` parsed it */
+    struct ibis_call call; /* in a batch, only room for `check` */
 };
 
 static bool prepare(struct ibis_batch *batch, struct ibis_job *job, struct ibis_error *error)
 {
-    const struct run *run = (const struct run *)batch;
+    struct run *run = (struct run *)batch;
     struct ibis_call *call = (struct ibis_call *)job;
-    /* It parsed before; since then only a new declaration or read-only can have spoilt it. */
-    if (ibis_parse_call(run->interp, batch->engine, run->words[job->index], call) != TCL_OK) {
+    if (run->kept) {
+        *call = run->call;
+        job->index = 0;
+        run->kept = false;
+    } else if (ibis_parse_call(run->interp, batch->engine, run->words[job->index], call) !=
+               TCL_OK) {
+        /* It parsed before; since then only a new declaration or read-only can have spoilt it. */
         ibis_fail(error, IBIS_FAULT_ARGUMENT, "%s", Tcl_GetStringResult(run->interp));
         Tcl_ResetResult(run->interp);
         return false;
@@ -69,6 +76,8 @@ static void release(void *object)
     struct run *run = object;
     ibis_replace(&run->token, NULL);
     ibis_batch_cancel(&run->batch);
+    if (run->kept)
+        ibis_job_clear(&run->call.job);
     for (size_t i = 0; i < run->batch.count; i++)
         ibis_replace(&run->results[i], NULL);
     ibis_replace(&run->requests, NULL);
@@ -87,26 +96,29 @@ static void note_place(Tcl_Obj *places, size_t index, const struct ibis_call *ca
     Tcl_ListObjAppendElement(NULL, places, Tcl_NewListObj(3, words));
 }
 
-/* Parses every request and throws it away: bad input must fail before anything is sent. */
+/* Parses every request, and throws away those of a batch: bad input must fail before anything is
+ * sent. */
 static ibis_code check(struct run *run, const struct ibis_engine *engine)
 {
     Tcl_Obj *places = NULL;
     ibis_code code = TCL_OK;
     for (size_t i = 0; i < run->batch.count && code == TCL_OK; i++) {
-        struct ibis_call call;
-        code = ibis_parse_call(run->interp, engine, run->words[i], &call);
-        ibis_job_clear(&call.job);
-        if (code == TCL_OK && call.command != NULL && !run->single)
+        struct ibis_call *call = &run->call;
+        code = ibis_parse_call(run->interp, engine, run->words[i], call);
+        run->kept = run->single;
+        if (!run->kept)
+            ibis_job_clear(&call->job);
+        if (code == TCL_OK && call->command != NULL && !run->single)
             code = ibis_throw_argument(run->interp, "-command belongs to the whole batch");
         if (code != TCL_OK && !run->single)
             Tcl_SetObjResult(run->interp, Tcl_ObjPrintf("request %ld of the batch: %s", (long)i,
                                                         Tcl_GetStringResult(run->interp)));
-        if (code == TCL_OK && call.command != NULL)
-            ibis_replace(&run->command, call.command);
-        if (code == TCL_OK && call.place_word != 0) {
+        if (code == TCL_OK && call->command != NULL)
+            ibis_replace(&run->command, call->command);
+        if (code == TCL_OK && call->place_word != 0) {
             if (places == NULL)
                 ibis_replace(&places, Tcl_NewObj());
-            note_place(places, i, &call);
+            note_place(places, i, call);
         }
     }
     if (code == TCL_OK && places != NULL) {

@@ -6,6 +6,7 @@
 #include "swig/codec.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -71,37 +72,67 @@ static Tcl_Obj *decode_entry(const struct ibis_field *field, const uint8_t *data
     }
 }
 
-static void append_field(Tcl_Obj *pairs, const struct ibis_field *field, const uint8_t *data,
-                         uint32_t base, struct ibis_decoding how)
+/* Gathers a list's words, since Tcl takes many at once much faster than one by one. */
+struct words {
+    Tcl_Obj *list;
+    int count;
+    Tcl_Obj *pending[128];
+};
+
+static void begin(struct words *words)
 {
-    const uint32_t offset = base + field->offset;
-    Tcl_Obj *value = field->count == 0 ? decode_entry(field, data, offset, how)
-                                       : Tcl_NewListObj((int)field->count, NULL);
-    for (uint32_t i = 0; i < field->count; i++)
-        Tcl_ListObjAppendElement(NULL, value,
-                                 decode_entry(field, data, offset + i * field->stride, how));
-    Tcl_ListObjAppendElement(NULL, pairs, field->name.label);
-    Tcl_ListObjAppendElement(NULL, pairs, value);
+    words->list = NULL;
+    words->count = 0;
 }
 
-/* An empty list with room for the pairs. */
-static Tcl_Obj *new_pairs(size_t count)
+static Tcl_Obj *list_of(struct words *words)
 {
-    Tcl_Obj *pairs = Tcl_NewObj();
-    if (count > 0)
-        Tcl_SetListObj(pairs, (int)(2 * count), NULL);
-    return pairs;
+    if (words->list == NULL)
+        words->list = Tcl_NewListObj(words->count, words->pending);
+    else
+        Tcl_ListObjReplace(NULL, words->list, INT_MAX, 0, words->count, words->pending);
+    for (; words->count > 0; words->count--)
+        Tcl_DecrRefCount(words->pending[words->count - 1]);
+    return words->list;
+}
+
+/* It holds the word: the next value may push a shared one out of its slot. */
+static void add(struct words *words, Tcl_Obj *word)
+{
+    Tcl_IncrRefCount(word);
+    words->pending[words->count++] = word;
+    if (words->count == sizeof words->pending / sizeof(Tcl_Obj *))
+        list_of(words);
+}
+
+static Tcl_Obj *decode_array(const struct ibis_field *field, const uint8_t *data, uint32_t offset,
+                             struct ibis_decoding how)
+{
+    struct words entries;
+    begin(&entries);
+    for (uint32_t i = 0; i < field->count; i++)
+        add(&entries, decode_entry(field, data, offset + i * field->stride, how));
+    return list_of(&entries);
+}
+
+static void append_field(struct words *pairs, const struct ibis_field *field, const uint8_t *data,
+                         uint32_t base, struct ibis_decoding how)
+{
+    add(pairs, field->name.label);
+    add(pairs,
+        (field->count == 0 ? decode_entry : decode_array)(field, data, base + field->offset, how));
 }
 
 static Tcl_Obj *decode_at(const struct ibis_layout *layout, const uint8_t *data, uint32_t base,
                           struct ibis_decoding how)
 {
-    Tcl_Obj *pairs = new_pairs(layout->field_count);
+    struct words pairs;
+    begin(&pairs);
     for (size_t i = 0; i < layout->field_count; i++)
         if (layout->fields[i].condition_count == 0 ||
             ibis_field_present(&layout->fields[i], data, base))
-            append_field(pairs, &layout->fields[i], data, base, how);
-    return pairs;
+            append_field(&pairs, &layout->fields[i], data, base, how);
+    return list_of(&pairs);
 }
 
 Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_Obj *selection,
@@ -111,14 +142,15 @@ Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_
     int count = 0;
     if (selection == NULL || Tcl_ListObjGetElements(NULL, selection, &count, &names) != TCL_OK)
         return decode_at(layout, data, 0, how);
-    Tcl_Obj *pairs = new_pairs((size_t)count);
+    struct words pairs;
+    begin(&pairs);
     for (int i = 0; i < count; i++) {
         const char *name = Tcl_GetString(names[i]);
         const struct ibis_field *field = ibis_layout_field(layout, name, strlen(name), data, 0);
         if (field != NULL)
-            append_field(pairs, field, data, 0, how);
+            append_field(&pairs, field, data, 0, how);
     }
-    return pairs;
+    return list_of(&pairs);
 }
 
 ibis_code ibis_get_field(Tcl_Interp *interp, const struct ibis_layout *layout, Tcl_Obj *name,

@@ -186,6 +186,7 @@ static Tcl_Obj *node_dict(struct maker *maker, struct ibis_node *node)
                 {"enhanced", number(maker, node->enhanced_port_0)});
 }
 
+/* tcl/tools/routes.tcl takes the first members of a port and of a link by position. */
 static Tcl_Obj *port_dict(struct maker *maker, const struct ibis_node_port *port)
 {
     return DICT(maker, {"node", id_of(maker, port)},

@@ -22,6 +22,7 @@ static const char load_shell[] =
     "    }\n"
     "    set ::auto_path [linsert $::auto_path 0 $dir]\n"
     "    source $dir/pkgIndex.tcl\n"
+    "    namespace eval ::ibis::shell {}\n"
     "    package require ibis\n"
     "    ibis::library shell/main\n"
     "}}";

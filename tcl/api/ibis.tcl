@@ -90,4 +90,5 @@ proc ::ibis::Dispatch {handle {verb {}} args} {
 
 interp alias {} ::ibis {} ::ibis::c::dispatch {}
 
-ibis::library legacy/legacy
+# The program loads these itself, since a verb on the command line starts sooner without them.
+if {![namespace exists ::ibis::shell]} {ibis::library legacy/legacy}

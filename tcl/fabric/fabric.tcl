@@ -9,6 +9,8 @@ namespace eval ::ibis::fabric {
 
     # A port's C handle -> the fabric of its latest whole walk, and whether that is ours to destroy.
     variable latest {}
+    # The port and fabric of the latest walk that `using` made, whose routes need no check.
+    variable attached {}
 }
 
 # The numeric options of a walk among GIVEN, checked. A key may have its dash, and loses it.
@@ -142,6 +144,7 @@ proc ::ibis::fabric::using {port options variable body} {
         set fabric [load $word]
     } else {
         set fabric [discover $port]
+        variable attached [list $port $fabric]
     }
     try {
         warn $fabric [if {!$borrowed && $word ne ""} {string cat [ibis::files::label $word] ": "}]
@@ -156,6 +159,8 @@ proc ::ibis::fabric::using {port options variable body} {
 }
 
 proc ::ibis::fabric::attach {port fabric} {
+    variable attached
+    if {[list $port $fabric] eq $attached} return
     set guid [dict get [$port info] guid]
     if {[$fabric exists -dr 0] && [dict get [$fabric port -dr 0] guid] == $guid} return
     if {![$fabric exists -portguid $guid]} {

@@ -20,6 +20,7 @@ proc ::ibis::shell::SetUp {words} {
     set ::argv $words
     set ::argc [llength $words]
     set first [lindex $words 0]
+    if {$first ni [ibis::verbNames] || [dict exists $given --complete]} {ibis::library legacy/legacy}
 
     if {[dict exists $given --help]} {
         output::print [options::help]

@@ -114,17 +114,17 @@ proc ::ibis::tool::routes::tables {port fabric multicast confirm} {
 # Returns each LID's port, each switch with its links, and the port 0 of each switch.
 proc ::ibis::tool::routes::Topology {fabric} {
     lassign {} lids links switches targets
+    # By position: making dicts of all ports would take longer than reading the tables.
     foreach link [$fabric links] {
-        set a [dict get $link a]
-        set b [dict get $link b]
+        lassign $link - a - b - state
         foreach near [list $a $b] far [list $b $a] {
-            if {[dict get $near type] ne "Switch"} {
+            lassign $near - id - - - type - number
+            if {$type ne "Switch"} {
                 Claim lids $near
                 continue
             }
-            dict set links [dict get $near node] [dict get $near port] [dict create \
-                node [dict get $far node] name [dict get $far name] port [dict get $far port] \
-                state [dict get $link state]]
+            lassign $far - peer - name - - - entry
+            dict set links $id $number [list node $peer name $name port $entry state $state]
         }
     }
     # Something that did not answer may be cabled there.
@@ -146,10 +146,10 @@ proc ::ibis::tool::routes::Topology {fabric} {
 
 proc ::ibis::tool::routes::Claim {variable port} {
     upvar 1 $variable lids
-    set base [dict get $port lid]
+    lassign $port - id - name - - - number - - - base - lmc
     if {![isLid $base]} return
-    set owner [dict create node [dict get $port node] name [dict get $port name] port [dict get $port port]]
-    set count [expr {[dict get $port lmc] > 0 ? 1 << [dict get $port lmc] : 1}]
+    set owner [list node $id name $name port $number]
+    set count [expr {$lmc > 0 ? 1 << $lmc : 1}]
     for {set lid $base} {$lid < min($base + $count, 0xc000)} {incr lid} {dict set lids $lid $owner}
 }
 
