@@ -8,6 +8,8 @@
 
 /* More than can be outstanding, so a reply is never left unread while its deadline is judged. */
 enum { PACKETS_PER_TURN = 2 * IBIS_MAX_WINDOW + 64, FIRST_ROUND_TRIP_US = 5000 };
+/* Replies that wait are read this many at a time, so that the far side is woken once for all. */
+enum { BURST = 8 };
 
 struct ibis_engine *ibis_engine_open(struct ibis_transport *transport, struct ibis_error *error)
 {
@@ -203,9 +205,11 @@ void ibis_engine_process(struct ibis_engine *engine, int64_t wait_us)
     for (uint32_t count = 0; count < PACKETS_PER_TURN && !engine->failed; count++) {
         if (!take_packet(engine, count == 0 ? wait_us : 0))
             break;
-        ibis_send_queued(engine);
+        if ((count + 1) % BURST == 0 || TAILQ_EMPTY(&engine->flights))
+            ibis_send_queued(engine);
         if (TAILQ_EMPTY(&engine->flights) && LIST_EMPTY(&engine->handlers))
             return; /* spares a lone request one system call */
     }
+    ibis_send_queued(engine);
     ibis_expire(engine);
 }
