@@ -168,6 +168,20 @@ bench::row start {
     faster $results "old ibis" {>= 1}
 }
 
+bench::row ibdiagnet {
+    heading "ibdiagnet on 36 nodes, bare ibsim"
+    fabric fattree:4
+    set wrapper [string map [list "exec ibis" "exec '$ibis'"] [contents /usr/bin/ibdiagnet]]
+    exec cat > ibdiagnet << $wrapper
+    file attributes ibdiagnet -permissions +x
+    set results [race [list \
+        "old ibis" [list {*}[through old] /usr/bin/ibdiagnet -o .] \
+        ibis [list {*}[through old] ./ibdiagnet -o .]] 3]
+    times $results
+    faster $results "old ibis" {>= 1}
+    agree $results [dict keys $results] {regexp -inline {Stages Status Report:.*Please}}
+}
+
 bench::row idle {
     heading "Waiting 2 s for a dead node, wire"
     fabric fattree:12 -once
