@@ -160,7 +160,7 @@ static void run(struct trial *trial, bool close_early)
     for (uint64_t turns = 0; trial->completed < goal && !trial->wire.gone; turns++) {
         if (ibis_batch_done(&trial->group.batch))
             start_batch(trial);
-        else if (wire_strikes(&trial->wire, WIRE_CANCEL) && wire_roll(&trial->wire, 50) == 0)
+        else if (wire_strikes(&trial->wire, WIRE_CANCEL) && wire_roll(&trial->wire, 100) == 0)
             ibis_batch_cancel(&trial->group.batch);
         while (trial->issued < trial->count && ibis_engine_pending(trial->engine) < BACKLOG)
             submit_one(trial);
