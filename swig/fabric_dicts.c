@@ -183,7 +183,8 @@ static Tcl_Obj *node_dict(struct maker *maker, struct ibis_node *node)
                 {"route", route_of(maker, node->ports)},
                 {"systemguid", share(maker, GUID, node->system_guid)},
                 {"vendor", number(maker, node->vendor)}, {"device", number(maker, node->device)},
-                {"enhanced", number(maker, node->enhanced_port_0)});
+                {"enhanced", number(maker, node->enhanced_port_0)},
+                {"role", term(maker, ibis_roles, (uint16_t)ibis_node_role(node))});
 }
 
 /* tcl/tools/routes.tcl takes the first members of a port and of a link by position. */

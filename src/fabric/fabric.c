@@ -14,6 +14,14 @@
 const struct ibis_term ibis_node_types[] = {
     {"Switch", IBIS_SWITCH}, {"CA", IBIS_CA}, {"Router", IBIS_ROUTER}, {NULL, 0}};
 
+const struct ibis_term ibis_roles[] = {
+    {"host", IBIS_ROLE_HOST},
+    {"switch", IBIS_ROLE_SWITCH},
+    {"router", IBIS_ROLE_ROUTER},
+    {"aggregation", IBIS_ROLE_AGGREGATION},
+    {NULL, 0},
+};
+
 const struct ibis_term ibis_sources[] = {
     {"walk", IBIS_FROM_WALK}, {"text", IBIS_FROM_TEXT}, {"ports", IBIS_FROM_PORTS}, {NULL, 0}};
 
@@ -243,6 +251,22 @@ struct ibis_node_port *ibis_node_main_port(struct ibis_node *node)
         if (node->ports[number].present)
             return &node->ports[number];
     return &node->ports[0];
+}
+
+/* SHARP's adapter inside a switch. Some files and simulators give only its description. */
+static bool is_aggregation_node(const struct ibis_node *node)
+{
+    enum { AGGREGATION_DEVICE = 0xcf09 };
+    return node->device == AGGREGATION_DEVICE ||
+           (node->description != NULL &&
+            strcasestr(node->description, "Mellanox Technologies Aggregation Node") != NULL);
+}
+
+enum ibis_role ibis_node_role(const struct ibis_node *node)
+{
+    if (node->type != IBIS_CA)
+        return node->type == IBIS_SWITCH ? IBIS_ROLE_SWITCH : IBIS_ROLE_ROUTER;
+    return is_aggregation_node(node) ? IBIS_ROLE_AGGREGATION : IBIS_ROLE_HOST;
 }
 
 const char *ibis_node_name(const struct ibis_node *node)

@@ -11,6 +11,8 @@ enum { IBIS_UNKNOWN_LID = -1, IBIS_NODE_ID_SIZE = 32 };
 
 enum ibis_node_type { IBIS_CA = 1, IBIS_SWITCH = 2, IBIS_ROUTER = 3 };
 
+enum ibis_role { IBIS_ROLE_HOST, IBIS_ROLE_SWITCH, IBIS_ROLE_ROUTER, IBIS_ROLE_AGGREGATION };
+
 /* Where the facts first came from. Only a walk has raw attributes. */
 enum ibis_source { IBIS_FROM_WALK, IBIS_FROM_TEXT, IBIS_FROM_PORTS };
 
@@ -110,7 +112,7 @@ struct ibis_term {
     uint16_t code;
 };
 
-extern const struct ibis_term ibis_node_types[], ibis_sources[], ibis_causes[],
+extern const struct ibis_term ibis_node_types[], ibis_roles[], ibis_sources[], ibis_causes[],
     ibis_address_kinds[], ibis_walked_attributes[], ibis_port_states[], ibis_physical_states[];
 
 /* NULL if the code has no name. */
@@ -153,6 +155,8 @@ bool ibis_port_info_is_up(const uint8_t *info);
 
 /* A switch's port 0, or an adapter's first port that is present; failing that, slot 0. */
 struct ibis_node_port *ibis_node_main_port(struct ibis_node *node);
+/* From what the node says of itself; an alias has no say. */
+enum ibis_role ibis_node_role(const struct ibis_node *node);
 /* The alias, else the description; never NULL. */
 const char *ibis_node_name(const struct ibis_node *node);
 void ibis_node_id(const struct ibis_node *node, char id[IBIS_NODE_ID_SIZE]);
