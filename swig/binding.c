@@ -229,14 +229,29 @@ Tcl_Obj *ibis_new_route(const struct ibis_route *route)
     return Tcl_NewStringObj(text, -1);
 }
 
+/* Tcl reads a byte that is not UTF-8 as Latin-1, but takes these for a surrogate and for NUL. */
+static bool misleads_tcl(const uint8_t *at, const uint8_t *end)
+{
+    return *at == 0xc0 || (*at == 0xed && end - at > 1 && at[1] >= 0xa0) ||
+           (*at == 0xf4 && end - at > 1 && at[1] >= 0x90);
+}
+
 Tcl_Obj *ibis_new_text(const uint8_t *bytes, size_t size)
 {
-    Tcl_DString text;
+    const uint8_t *const end = bytes + strnlen((const char *)bytes, size);
     Tcl_Encoding utf8 = Tcl_GetEncoding(NULL, "utf-8");
-    Tcl_ExternalToUtfDString(utf8, (const char *)bytes, (int)strnlen((const char *)bytes, size),
-                             &text);
-    Tcl_Obj *object = Tcl_NewStringObj(Tcl_DStringValue(&text), Tcl_DStringLength(&text));
-    Tcl_DStringFree(&text);
+    Tcl_Obj *object = Tcl_NewObj();
+    while (bytes < end) {
+        /* Alone, such a byte is Latin-1 too. */
+        const uint8_t *cut = bytes;
+        while (cut < end && !misleads_tcl(cut++, end))
+            continue;
+        Tcl_DString text;
+        Tcl_ExternalToUtfDString(utf8, (const char *)bytes, (int)(cut - bytes), &text);
+        Tcl_AppendToObj(object, Tcl_DStringValue(&text), Tcl_DStringLength(&text));
+        Tcl_DStringFree(&text);
+        bytes = cut;
+    }
     Tcl_FreeEncoding(utf8);
     return object;
 }

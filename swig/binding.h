@@ -60,7 +60,7 @@ Tcl_Obj *ibis_new_number(uint64_t value);
 Tcl_Obj *ibis_new_guid(uint64_t value);
 Tcl_Obj *ibis_new_gid(const uint8_t gid[IBIS_GID_SIZE]);
 Tcl_Obj *ibis_new_route(const struct ibis_route *route);
-/* UTF-8 up to the first NUL. */
+/* UTF-8 up to the first NUL. A byte that is no part of a character reads as Latin-1. */
 Tcl_Obj *ibis_new_text(const uint8_t *bytes, size_t size);
 void ibis_dict_put(Tcl_Obj *dict, const char *key, Tcl_Obj *value);
 

@@ -1,5 +1,6 @@
 #include "swig/fabric.h"
 
+#include "fabric/file.h"
 #include "fabric/formats.h"
 #include "fabric/lookup.h"
 #include "fabric/routes.h"
@@ -24,6 +25,31 @@ ibis_code ibis_return_fabric(Tcl_Interp *interp, struct ibis_fabric *fabric,
     return ibis_return(interp, ibis_handle_create(interp, &ibis_fabric_kind, fabric));
 }
 
+/* The bytes that the tools' dicts and tables take for each part of a fabric. */
+enum { NODE_WEIGHT = 2000, PORT_WEIGHT = 800, LINK_WEIGHT = 8000, GAP_WEIGHT = 2000 };
+enum { NAME_COPIES = 12 };
+
+static ibis_code return_loaded(Tcl_Interp *interp, struct ibis_fabric *fabric,
+                               struct ibis_error *error)
+{
+    if (fabric == NULL)
+        return ibis_throw(interp, error);
+    /* A table's column is as wide as its longest name. */
+    uint64_t longest = 0;
+    for (size_t i = 0; i < fabric->node_count; i++) {
+        const size_t length = strlen(ibis_node_name(fabric->nodes[i]));
+        longest = length > longest ? length : longest;
+    }
+    const uint64_t weight =
+        (uint64_t)fabric->node_count * NODE_WEIGHT + (uint64_t)fabric->port_count * PORT_WEIGHT +
+        (uint64_t)fabric->link_count * LINK_WEIGHT + (uint64_t)fabric->gap_count * GAP_WEIGHT +
+        (fabric->node_count + fabric->port_count + fabric->gap_count) * longest * NAME_COPIES;
+    if (ibis_memory_suffices(weight, error))
+        return ibis_return_fabric(interp, fabric, error);
+    ibis_fabric_free(fabric);
+    return ibis_throw(interp, error);
+}
+
 ibis_code ibis_cmd_fabric_parse(Tcl_Interp *interp, Tcl_Obj *bytes)
 {
     struct ibis_error error;
@@ -31,7 +57,7 @@ ibis_code ibis_cmd_fabric_parse(Tcl_Interp *interp, Tcl_Obj *bytes)
     size_t size;
     if (ibis_get_bytes(interp, bytes, "a fabric's file", &text, &size) != TCL_OK)
         return TCL_ERROR;
-    return ibis_return_fabric(interp, ibis_fabric_read((const char *)text, size, &error), &error);
+    return return_loaded(interp, ibis_fabric_read((const char *)text, size, &error), &error);
 }
 
 ibis_code ibis_cmd_fabric_load(Tcl_Interp *interp, const char *path)
@@ -43,7 +69,7 @@ ibis_code ibis_cmd_fabric_load(Tcl_Interp *interp, const char *path)
         return TCL_ERROR;
     struct ibis_fabric *fabric = ibis_fabric_read(text, size, &error);
     free(text);
-    return ibis_return_fabric(interp, fabric, &error);
+    return return_loaded(interp, fabric, &error);
 }
 
 ibis_code ibis_cmd_fabric_free(Tcl_Interp *interp, Tcl_Obj *handle)
@@ -62,11 +88,13 @@ ibis_code ibis_cmd_fabric_write(Tcl_Interp *interp, struct ibis_fabric *fabric, 
         written = !ferror(out);
         written = fclose(out) == 0 && written && size <= INT32_MAX / 2;
     }
+    const ibis_code code =
+        written ? ibis_cmd_memory_need(interp, 4 * (uint64_t)size) : ibis_throw_memory(interp);
     /* Without the last line end, which `puts` adds. */
-    if (written)
+    if (code == TCL_OK)
         ibis_return(interp, ibis_new_text((const uint8_t *)text, size - 1));
     free(text);
-    return written ? TCL_OK : ibis_throw_memory(interp);
+    return code;
 }
 
 /* Tcl's own strings are not quite UTF-8. The caller frees the DString. */

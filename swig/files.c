@@ -40,9 +40,36 @@ ibis_code ibis_cmd_file_read(Tcl_Interp *interp, const char *path)
     char *bytes = ibis_get_file(interp, path, &size);
     if (bytes == NULL)
         return TCL_ERROR;
-    ibis_return(interp, Tcl_NewByteArrayObj((const uint8_t *)bytes, (int)size));
+    const ibis_code code = ibis_cmd_memory_need(interp, 2 * (uint64_t)size);
+    if (code == TCL_OK)
+        ibis_return(interp, Tcl_NewByteArrayObj((const uint8_t *)bytes, (int)size));
     free(bytes);
-    return TCL_OK;
+    return code;
+}
+
+ibis_code ibis_cmd_memory_need(Tcl_Interp *interp, uint64_t size)
+{
+    struct ibis_error error;
+    return ibis_memory_suffices(size, &error) ? TCL_OK : ibis_throw(interp, &error);
+}
+
+ibis_code ibis_cmd_file_text(Tcl_Interp *interp, Tcl_Obj *bytes)
+{
+    const uint8_t *content;
+    size_t size;
+    if (ibis_get_bytes(interp, bytes, "a file's content", &content, &size) != TCL_OK)
+        return TCL_ERROR;
+    Tcl_Obj *text = ibis_new_text(content, size);
+    for (const uint8_t *nul = content, *const end = content + size;
+         (nul = memchr(nul, '\0', (size_t)(end - nul))) != NULL;) {
+        nul++;
+        Tcl_Obj *piece = ibis_new_text(nul, (size_t)(end - nul));
+        Tcl_IncrRefCount(piece);
+        Tcl_AppendToObj(text, "\xc0\x80", 2); /* Tcl's NUL */
+        Tcl_AppendObjToObj(text, piece);
+        Tcl_DecrRefCount(piece);
+    }
+    return ibis_return(interp, text);
 }
 
 ibis_code ibis_cmd_file_save(Tcl_Interp *interp, const char *path, Tcl_Obj *bytes)

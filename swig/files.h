@@ -8,6 +8,9 @@
 char *ibis_get_file(Tcl_Interp *interp, const char *path, size_t *size);
 
 ibis_code ibis_cmd_file_read(Tcl_Interp *interp, const char *path);
+/* Tcl aborts when memory runs out, so this refuses beforehand. */
+ibis_code ibis_cmd_memory_need(Tcl_Interp *interp, uint64_t size);
+ibis_code ibis_cmd_file_text(Tcl_Interp *interp, Tcl_Obj *bytes);
 ibis_code ibis_cmd_file_save(Tcl_Interp *interp, const char *path, Tcl_Obj *bytes);
 ibis_code ibis_cmd_json_parse(Tcl_Interp *interp, Tcl_Obj *bytes);
 

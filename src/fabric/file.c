@@ -6,11 +6,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { FIRST_READ = 1 << 16 };
+
+bool ibis_memory_suffices(uint64_t size, struct ibis_error *error)
+{
+    const size_t wanted = size < SIZE_MAX ? (size_t)size + 1 : SIZE_MAX;
+    void *room = mmap(NULL, wanted, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (room == MAP_FAILED)
+        return ibis_fail(error, IBIS_FAULT_ARGUMENT,
+                         "too large for the memory that is left: it may need %" PRIu64
+                         " MiB more; see `ulimit -v`",
+                         (size >> 20) + 1);
+    munmap(room, wanted);
+    return true;
+}
 
 /* Returns 0 or an errno. */
 static int read_all(int descriptor, char **bytes, size_t *size)

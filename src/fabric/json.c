@@ -1,5 +1,6 @@
 #include "fabric/json.h"
 
+#include "fabric/file.h"
 #include "fabric/scanner.h"
 
 #include <string.h>
@@ -63,20 +64,31 @@ static json_t *load(struct ibis_json_text text, size_t flags, struct ibis_error 
     return NULL;
 }
 
+/* The bytes that what a mark brings takes in Jansson, and in a copy or two of the caller's. */
+static uint64_t weight_of(char mark)
+{
+    return mark == '{' ? 700 : mark == '[' || mark == ':' ? 350 : mark == ',' ? 200 : 0;
+}
+
 json_t *ibis_json_parse(const char *text, size_t size, struct ibis_error *error)
 {
     const struct ibis_json_text whole = {text, text + size, 1};
     struct ibis_json_text rest = whole;
-    int32_t depth = 0, values = 0;
+    int32_t depth = 0, deepest = 0, values = 0;
+    uint64_t weight = 0;
     for (char mark; depth >= 0 && (mark = next_mark(&rest)) != 0;) {
         if (!track_depth(&rest, mark, &depth, error))
             return NULL;
+        deepest = depth > deepest ? depth : deepest;
+        weight += weight_of(mark);
         if ((mark == ',' || mark == '}' || mark == ']') && ++values > IBIS_MAX_JSON_VALUES) {
             ibis_fail_at(error, rest.line, "more than %d values", IBIS_MAX_JSON_VALUES);
             return NULL;
         }
     }
-    return load(whole, 0, error);
+    /* A script may come to hold the text once at each level. */
+    weight += (uint64_t)size * (uint64_t)(deepest + 2);
+    return ibis_memory_suffices(weight, error) ? load(whole, 0, error) : NULL;
 }
 
 /* Takes one key or value and the mark after it, which must be among `marks`. 0 on failure. */

@@ -23,6 +23,7 @@ struct ibis_json_array {
     struct ibis_json_text rest;
 };
 
+/* Refuses a text whose values the memory that is left might not hold. */
 json_t *ibis_json_parse(const char *text, size_t size, struct ibis_error *error);
 
 /*

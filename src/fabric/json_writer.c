@@ -7,13 +7,24 @@
 #include <inttypes.h>
 #include <jansson.h>
 
+/* Jansson escapes every control but DEL. */
+static int put_piece(const char *piece, size_t size, void *out)
+{
+    for (size_t i = 0; i < size; i++)
+        if (piece[i] == 0x7f)
+            fputs("\\u007f", out);
+        else
+            putc_unlocked(piece[i], out);
+    return 0;
+}
+
 /* Text that is not UTF-8 has its bytes as \xNN; the raw attribute is beside it. */
 static void put_text(const char *key, const char *text, FILE *out)
 {
     json_t *string = text != NULL ? json_string(text) : json_null();
     fprintf(out, ", \"%s\": ", key);
     if (string != NULL) {
-        json_dumpf(string, out, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+        json_dump_callback(string, put_piece, out, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
         json_decref(string);
         return;
     }
@@ -22,7 +33,7 @@ static void put_text(const char *key, const char *text, FILE *out)
         const unsigned char byte = (unsigned char)*text;
         if (byte >= 0x80)
             fprintf(out, "\\\\x%02x", byte);
-        else if (byte < ' ' || byte == '"' || byte == '\\')
+        else if (byte < ' ' || byte == 0x7f || byte == '"' || byte == '\\')
             fprintf(out, "\\u%04x", byte);
         else
             fputc(byte, out);

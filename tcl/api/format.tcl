@@ -1,14 +1,25 @@
 # Text for people. Nothing here prints.
 
 namespace eval ::ibis::format {
-    # Controls, line separators and the marks that reorder text.
-    variable unsafe {[\u0000-\u001f\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]}
+    # Controls, line separators, the marks that reorder text, and the two characters that XML bars.
+    variable unsafe {[\u0000-\u001f\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]}
+}
+
+# Tcl 8.6 keeps a character above U+FFFF as two halves, which `string range` may part. No encoding
+# can hold one half, so this spells it \uNNNN.
+proc ::ibis::format::whole {string} {
+    if {![regexp {[\ud800-\udfff]} $string]} {return $string}
+    set pieces [regexp -all -inline {([^\ud800-\udfff]+|[\ud800-\udbff][\udc00-\udfff])|.} $string]
+    join [lmap {piece sound} $pieces {
+        if {$sound ne ""} {set sound} else {format {\u%04x} [scan $piece %c]}
+    }] ""
 }
 
 # Makes a string harmless on a terminal.
 proc ::ibis::format::text {string} {
     variable unsafe
-    if {![regexp $unsafe $string]} {return $string}
+    if {![regexp {[^ -~]} $string]} {return $string}
+    set string [whole $string]
     set map {}
     foreach char [lsort -unique [regexp -all -inline $unsafe $string]] {
         scan $char %c code

@@ -11,7 +11,7 @@ namespace eval ::ibis::json {}
 
 proc ::ibis::json::quote {string} {
     if {[regexp {[^ !#-\[\]-~]} $string]} {
-        set string [join [lmap char [split $string ""] {
+        set string [join [lmap char [split [ibis::format::whole $string] ""] {
             scan $char %c code
             if {$char in {\" \\}} {
                 string cat \\ $char

@@ -8,6 +8,11 @@ namespace eval ::ibis::files {
     variable maxLines 1000000
 }
 
+# Refuses unless the process may still take that many bytes of memory.
+proc ::ibis::files::need {bytes} {
+    ibis::c::memory_need $bytes
+}
+
 # Runs SCRIPT, and puts PREFIX before the message of any error.
 proc ::ibis::files::blaming {prefix script} {
     try {
@@ -34,19 +39,24 @@ proc ::ibis::files::text {path} {
 
 # The text in a file's BYTES, with each line end as a newline.
 proc ::ibis::files::decode {path bytes} {
-    variable maxText
     blaming "[label $path]: " {
-        if {[string length $bytes] > $maxText} {ibis::refuse "larger than [expr {$maxText >> 20}] MiB"}
-        unixLines [encoding convertfrom utf-8 $bytes]
+        checkSize [string length $bytes]
+        unixLines [ibis::c::file_text $bytes]
     }
+}
+
+proc ::ibis::files::checkSize {size} {
+    variable maxText
+    if {$size > $maxText} {ibis::refuse "larger than [expr {$maxText >> 20}] MiB"}
+    need [expr {16 * $size}]
 }
 
 proc ::ibis::files::unixLines {text} {
     variable maxLines
     set text [string map {\r\n \n \r \n} $text]
-    if {[string length $text] - [string length [string map {\n {}} $text]] > $maxLines} {
-        ibis::refuse "more than $maxLines lines"
-    }
+    set lines [expr {[string length $text] - [string length [string map {\n {}} $text]]}]
+    if {$lines > $maxLines} {ibis::refuse "more than $maxLines lines"}
+    need [expr {400 * $lines}]
     return $text
 }
 
