@@ -45,23 +45,37 @@ static Tcl_Obj *take_note(struct ibis_port *port, bool patient_too)
     return script;
 }
 
+/* How often Ctrl-C has cancelled the interpreter. Only the ibis program counts that. */
+static unsigned interrupt_count(Tcl_Interp *interp)
+{
+    const unsigned *count = Tcl_GetAssocData(interp, "ibis::interrupts", NULL);
+    return count != NULL ? *count : 0;
+}
+
 /* Takes the script's reference. Fails only for Ctrl-C in a blocking call. */
 static ibis_code evaluate(Tcl_Interp *interp, Tcl_Obj *script, bool blocking)
 {
     Tcl_Preserve(interp);
-    const int code =
+    const unsigned before = interrupt_count(interp);
+    ibis_code code =
         Tcl_InterpDeleted(interp) ? TCL_OK : Tcl_EvalObjEx(interp, script, TCL_EVAL_GLOBAL);
-    /* Tcl's own min() and max() pass on an error's message without its code. */
-    const bool interrupted =
-        code == TCL_ERROR && (ibis_failed_with(interp, "TCL CANCEL*") ||
-                              strcmp(Tcl_GetStringResult(interp), "interrupted") == 0);
-    if (interrupted && !blocking) /* it was meant for the vwait around us */
-        Tcl_CancelEval(interp, Tcl_DuplicateObj(Tcl_GetObjResult(interp)), NULL, 0);
-    else if (code != TCL_OK && !interrupted)
+    /* The error alone does not tell: any `catch` in the script, or in Tcl's own, may swallow it. */
+    const bool interrupted = interrupt_count(interp) != before ||
+                             (code == TCL_ERROR && ibis_failed_with(interp, "TCL CANCEL*"));
+    if (code != TCL_OK && !interrupted)
         Tcl_BackgroundException(interp, code);
+    code = TCL_OK;
+    /* It was meant for the call or the vwait around us. An unwinding goes on by itself. */
+    if (interrupted && Tcl_Canceled(interp, TCL_CANCEL_UNWIND) == TCL_OK)
+        Tcl_CancelEval(interp, Tcl_NewStringObj("interrupted", -1), NULL, 0);
+    if (interrupted && blocking) {
+        Tcl_AsyncInvoke(interp, TCL_OK);
+        Tcl_ResetResult(interp);
+        code = Tcl_Canceled(interp, TCL_LEAVE_ERR_MSG);
+    }
     Tcl_DecrRefCount(script);
     Tcl_Release(interp);
-    return interrupted && blocking ? TCL_ERROR : TCL_OK;
+    return code;
 }
 
 struct deferred {

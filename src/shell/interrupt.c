@@ -22,8 +22,11 @@ static sem_t arrived;
 static atomic_int last_signal;
 static atomic_int count;
 static atomic_bool may_kill;
+/* The package reads this around each callback, which may swallow the error. */
+static unsigned cancellations;
+/* How many of `count` have cancelled the present evaluation. */
+static int delivered;
 static bool armed;
-static bool cancelled;
 static bool exit_by_signal;
 
 static void die_of(int number)
@@ -61,12 +64,31 @@ static void *relay(void *unused)
 static int cancel(void *interp, Tcl_Interp *active, int code)
 {
     (void)active;
-    if (armed && count > 0) {
-        cancelled = true;
+    if (armed && count > delivered) {
+        delivered = count;
+        cancellations++;
         Tcl_CancelEval(interp, Tcl_NewStringObj("interrupted", -1), NULL,
-                       count > 1 ? TCL_CANCEL_UNWIND : 0);
+                       delivered > 1 ? TCL_CANCEL_UNWIND : 0);
     }
     return code;
+}
+
+static void cancel_again(void *interp)
+{
+    delivered = 0;
+    cancel(interp, interp, TCL_OK);
+}
+
+/* passOnSignal: whether a signal has come. If so, it cancels again once this script is over. */
+static int pass_on_signal(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
+{
+    (void)data, (void)objc, (void)objv;
+    if (interrupt_seen()) {
+        Tcl_CancelIdleCall(cancel_again, interp);
+        Tcl_DoWhenIdle(cancel_again, interp);
+    }
+    Tcl_SetObjResult(interp, Tcl_NewBooleanObj(interrupt_seen()));
+    return TCL_OK;
 }
 
 static void handle(int number, void (*handler)(int), int flags)
@@ -121,6 +143,7 @@ void interrupt_init(Tcl_Interp *interp)
     sigset_t before;
     pthread_t thread;
     canceller = Tcl_AsyncCreate(cancel, interp);
+    Tcl_SetAssocData(interp, "ibis::interrupts", NULL, &cancellations);
     main_thread = pthread_self();
     sem_init(&arrived, 0, 0);
     handle(WAKE_UP, on_wake_up, 0);
@@ -134,13 +157,13 @@ void interrupt_init(Tcl_Interp *interp)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
     Tcl_CreateObjCommand(interp, "::ibis::shell::c::catchSignals", catch_signals, NULL, NULL);
+    Tcl_CreateObjCommand(interp, "::ibis::shell::c::passOnSignal", pass_on_signal, NULL, NULL);
     Tcl_CreateObjCommand(interp, "::ibis::shell::c::dieOfSignal", die_of_signal, NULL, NULL);
 }
 
 void interrupt_arm(void)
 {
     armed = true;
-    cancelled = false;
     /* One that came between two evaluations is not lost. */
     if (count > 0)
         Tcl_AsyncMark(canceller);
@@ -149,6 +172,8 @@ void interrupt_arm(void)
 int interrupt_disarm(Tcl_Interp *interp)
 {
     armed = false;
+    delivered = 0;
+    Tcl_CancelIdleCall(cancel_again, interp);
     /* Lets a cancellation on its way arrive now, and not in the shell's own code. */
     if (Tcl_AsyncReady())
         Tcl_AsyncInvoke(interp, TCL_OK);
@@ -158,5 +183,17 @@ int interrupt_disarm(Tcl_Interp *interp)
 
 bool interrupt_seen(void)
 {
-    return cancelled;
+    return delivered > 0;
+}
+
+bool interrupt_pending(void)
+{
+    return armed && count > delivered;
+}
+
+void interrupt_throw(Tcl_Interp *interp)
+{
+    cancel(interp, interp, TCL_OK);
+    Tcl_AsyncInvoke(interp, TCL_OK);
+    Tcl_Canceled(interp, TCL_LEAVE_ERR_MSG);
 }

@@ -1,6 +1,7 @@
 bin_PROGRAMS += ibis
 ibis_SOURCES = \
 	src/shell/editor.c src/shell/editor.h \
+	src/shell/input.c src/shell/input.h \
 	src/shell/interrupt.c src/shell/interrupt.h \
 	src/shell/main.c \
 	src/shell/terminal.c src/shell/terminal.h

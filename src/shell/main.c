@@ -6,6 +6,7 @@
  * called with a dict of the outcome, and returns the next job, or exits.
  */
 #include "shell/editor.h"
+#include "shell/input.h"
 #include "shell/interrupt.h"
 
 #include <err.h>
@@ -72,6 +73,7 @@ int main(int argc, char **argv)
     Tcl_FindExecutable(argv[0]);
     Tcl_Interp *interp = Tcl_CreateInterp();
     interrupt_init(interp);
+    input_init(interp);
     editor_init(interp);
     if (Tcl_Init(interp) != TCL_OK || Tcl_EvalEx(interp, load_shell, -1, 0) != TCL_OK)
         errx(EXIT_FAILURE, "cannot load its Tcl package: %s", Tcl_GetStringResult(interp));

@@ -90,7 +90,9 @@ proc ::ibis::watch::Listener {port handler} {
     if {[$port configure -transport] eq "ibsim"} {
         set settings [dict remove [$port configure] -ca -guid -issm]
         foreach node [Neighbours $port] {
-            if {[catch {ibis open {*}$settings -node $node -listen 1} other]} continue
+            try {
+                set other [ibis open {*}$settings -node $node -listen 1]
+            } trap IBIS {} continue trap POSIX {} continue
             $other on SA SANotice $handler
             return $other
         }

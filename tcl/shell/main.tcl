@@ -127,6 +127,12 @@ proc ::ibis::shell::CommandDone {outcome} {
     InputJob
 }
 
+# Whether a background error is a Ctrl-C that landed in a timer's or a channel's script. It then
+# goes on to the wait around that. Tcl's own min() and max() keep an error's message, but not its code.
+proc ::ibis::shell::passedOn {message code} {
+    expr {([lrange $code 0 1] eq {TCL CANCEL} || $message eq "interrupted") && [c::passOnSignal]}
+}
+
 # Ends the program after an error or a signal.
 proc ::ibis::shell::abandon {outcome} {
     if {[dict get $outcome -signal]} {

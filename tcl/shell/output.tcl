@@ -13,7 +13,9 @@ proc ::ibis::shell::output::attach {} {
     set ::ibis::onWarning ::ibis::shell::output::warning
     set ::ibis::onResult {apply {{text json} {ibis::shell::output::print $text}}}
     # As Tcl's own, but for the keys in the trace.
-    proc ::bgerror {message} {ibis::shell::output::complain $::errorInfo}
+    proc ::bgerror {message} {
+        if {![ibis::shell::passedOn $message $::errorCode]} {ibis::shell::output::complain $::errorInfo}
+    }
     if {[ibis::shell::c::columns 2]} {set ::ibis::onProgress ::ibis::shell::output::progress}
 }
 

@@ -24,6 +24,7 @@ proc ::ibis::shell::verb::job {given verb words} {
     ibis::shell::c::catchSignals verb
     # A failed callback, such as a trace's on a full disk, is the verb's failure.
     interp bgerror {} {apply {{message options} {
+        if {[ibis::shell::passedOn $message [dict get $options -errorcode]]} return
         ibis::shell::abandon [dict replace $options -result $message -signal 0]
     }}}
     # Whatever the locale: a saved fabric must hold its names unchanged.
@@ -73,6 +74,8 @@ proc ::ibis::shell::verb::Done {json verb words outcome} {
         }
         ibis::shell::abandon $outcome
     }
+    # The verb got to its end, but a loop in the calling shell must stop all the same.
+    if {[dict get $outcome -signal]} {ibis::shell::abandon $outcome}
     exit [dict get $outcome -result]
 }
 

@@ -125,9 +125,10 @@ proc ::ibis::sim::process::id {service} {
     set keeper [pid [dict get $service channel]]
     foreach path [glob -nocomplain {/proc/[0-9]*/stat}] {
         # Any process may end while we look.
-        if {[catch {open $path} file]} continue
-        catch {read $file} stat
-        close $file
+        try {
+            set file [open $path]
+            try {set stat [read $file]} finally {close $file}
+        } trap POSIX {} continue
         if {[regexp {^(\d+) .*\) . (\d+) } $stat - id parent] && $parent == $keeper} {return $id}
     }
 }
