@@ -4,11 +4,13 @@ ibis::library api/verbs
 
 namespace eval ::ibis::attribute {
     variable actions {
+        capabilities {{OWNER ?FIELDS?} {}}
         class  {CLASS {}}
         decode {{NAME BYTES} {{-numeric {}} {-fields NAMES {} {}}}}
         define {}
         encode {{NAME FIELDS ?BYTES?} {}}
         find   {{CLASS ID ?OUI?} {}}
+        has    {{OWNER FIELDS CAPABILITY} {}}
         info   {NAME {}}
         names  {?CLASS? {}}
     }
@@ -23,7 +25,9 @@ info NAME
 find CLASS ID ?OUI?
 class CLASS
 decode NAME BYTES ?-numeric? ?-fields NAMES?
-encode NAME FIELDS ?BYTES?"
+encode NAME FIELDS ?BYTES?
+capabilities OWNER ?FIELDS?
+has OWNER FIELDS CAPABILITY"
     print ibis::attribute::Print
     json ibis::attribute::Json
     complete ibis::attribute::Complete
@@ -46,7 +50,10 @@ proc ::ibis::attribute::Run {port {action {}} args} {
         return [ibis::c::encode {*}[lrange $args 0 1] [lindex $args 2]]
     }
     set given [ibis::parseWith $arguments $options $args "ibis attribute $action $arguments"]
+    if {$action in {capabilities has}} {ibis::library api/capabilities}
     switch -- $action {
+        capabilities {Capabilities {*}[dict values $given]}
+        has {Has {*}[dict values $given]}
         class {ibis::c::class [dict get $given class]}
         find {ibis::c::find_layout {*}[lrange [list {*}$args 0] 0 2]}
         info {Info [dict get $given name]}
@@ -129,7 +136,7 @@ proc ::ibis::attribute::Print {result args} {
     switch -- [lindex $args 0] {
         decode {describe [lindex $args 1] $result}
         encode {binary encode hex $result}
-        names {join $result \n}
+        names - capabilities {join $result \n}
         info {ibis help [dict get $result name]}
         default {ibis::format::text $result}
     }
@@ -143,7 +150,8 @@ proc ::ibis::attribute::Json {result args} {
     ibis::json::encode [switch -- [lindex $args 0] {
         decode {shape [lindex $args 1]}
         encode {list bytes}
-        names {list list string}
+        names - capabilities {list list string}
+        has {list boolean}
         class {list dict {name name rmpp boolean oui boolean * number}}
         info {
             list dict [list name string summary string classes {list number} methods {list name} \

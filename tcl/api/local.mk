@@ -1,5 +1,6 @@
 nobase_dist_package_DATA += \
 	tcl/api/attributes.tcl \
+	tcl/api/capabilities.tcl \
 	tcl/api/events.tcl \
 	tcl/api/format.tcl \
 	tcl/api/handlers.tcl \

@@ -1,6 +1,7 @@
 nobase_dist_package_DATA += \
 	tcl/attributes/all.tcl \
 	tcl/attributes/baseboard.tcl \
+	tcl/attributes/capabilities.tcl \
 	tcl/attributes/common.tcl \
 	tcl/attributes/congestion.tcl \
 	tcl/attributes/mellanox.tcl \

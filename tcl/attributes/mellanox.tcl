@@ -15,6 +15,19 @@ ibis attribute define MlnxConfigSpace -class 0x09 -id 0x0050 -offset 32 -noread 
     {Data 0 32 -type hex}
 }
 
+# The same attribute in its mode 2, where the address travels in the payload.
+ibis attribute define MlnxConfigSpaceExtended -class {0x0a 0x09} -id 0x0050 -offset 32 -noread \
+    -summary "A word of configuration space, at any address of 32 bits" -modifiers {
+    {address -field Address -required}
+    {mask -field Mask -default 0xffffffff}
+    {records 16 6 -default 1 -min 1 -max 1}
+    {mode 22 2 -default 2 -min 2 -max 2}
+} -fields {
+    {Address 0 32 -type hex}
+    {Data   32 32 -type hex}
+    {Mask   64 32 -type hex}
+}
+
 ibis attribute define MlnxGeneralInfo -class 0x0a -id 0x0017 -offset 32 -methods Get \
     -summary "Hardware, firmware and software versions" -fields {
     {HWRevision      0  16 -type hex}

@@ -135,3 +135,37 @@ namespace eval ::ibis::builtin {
     counters PortXmitDataSL 0x0036 "Data sent, by service level" 32 [numbered PortXmitDataSL]
     counters PortRcvDataSL 0x0037 "Data received, by service level" 32 [numbered PortRcvDataSL]
 }
+
+# Declares a form of attribute 0x001f. Each group is a name, its first bit, the width and the first
+# select bit; a name that ends in "Lane" stands for 12 counters.
+proc ::ibis::builtin::extendedSpeeds {name summary groups} {
+    variable portSelect
+    set rows {{PortSelect 8 8} {CounterSelect 64 64 -type hex}}
+    foreach {group offset width bit} $groups {
+        foreach counter [expr {[string match *Lane $group] ? [numbered $group 12] : $group}] {
+            lappend rows [list $counter $offset $width -select [list CounterSelect $bit]]
+            incr offset $width
+            incr bit
+        }
+    }
+    ibis attribute define $name -class Perf -id 0x001f -summary $summary -noread \
+        -modifiers $portSelect -fields $rows
+}
+
+namespace eval ::ibis::builtin {
+    extendedSpeeds PortExtendedSpeedsCounters "Errors by lane at FDR and above, without RS-FEC" {
+        SyncHeaderErrorCounter            128 16  0
+        UnknownBlockCounter               144 16  1
+        ErrorDetectionCounterLane         160 16  2
+        FECCorrectableBlockCounterLane    352 32 14
+        FECUncorrectableBlockCounterLane  736 32 26
+    }
+    extendedSpeeds PortExtendedSpeedsCountersRSFEC "The same attribute while RS-FEC is active" {
+        SyncHeaderErrorCounter            128 16  0
+        UnknownBlockCounter               144 16  1
+        FECCorrectableSymbolCounterLane   352 32 14
+        PortFECCorrectableBlockCounter   1120 32 38
+        PortFECUncorrectableBlockCounter 1152 32 39
+        PortFECCorrectedSymbolCounter    1184 32 40
+    }
+}

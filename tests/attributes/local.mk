@@ -1,4 +1,5 @@
 SUITES += \
+	tests/attributes/capabilities.test \
 	tests/attributes/ib_types.test \
 	tests/attributes/libibmad.test \
 	tests/attributes/reference.test
