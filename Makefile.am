@@ -21,6 +21,7 @@ CLEANFILES =
 
 include src/local.mk
 include src/capture/local.mk
+include src/discover/local.mk
 include src/fabric/local.mk
 include src/shell/local.mk
 include swig/local.mk

@@ -1,6 +1,7 @@
 #include "swig/fabric.h"
 
 #include "fabric/lookup.h"
+#include "fabric/planes.h"
 #include "fabric/rates.h"
 #include "fabric/routes.h"
 
@@ -20,6 +21,8 @@ enum sharing { LITERAL, NUMBER, WIDTHS, SPEEDS, GBPS, NODE_ID, NODE_NAME, NODE_R
 struct shared_key {
     uint64_t sharing, value;
 };
+
+enum { MOST_MEMBERS = 21 };
 
 struct member {
     const char *key;
@@ -124,7 +127,7 @@ static Tcl_Obj *number(struct maker *maker, uint64_t value)
 /* A list of keys and values takes a fifth of a dict's memory, until it is used as one. */
 static Tcl_Obj *dict_of(struct maker *maker, const struct member *members, size_t count)
 {
-    Tcl_Obj *words[40];
+    Tcl_Obj *words[2 * MOST_MEMBERS];
     for (size_t i = 0; i < count; i++) {
         words[2 * i] = literal(maker, members[i].key);
         words[2 * i + 1] = members[i].value;
@@ -171,6 +174,17 @@ static Tcl_Obj *route_of(struct maker *maker, const struct ibis_node_port *port)
                                            : ibis_new_route(&route);
 }
 
+static Tcl_Obj *planes_of(struct maker *maker, const struct ibis_node_port *port)
+{
+    const struct ibis_node *node = port->node;
+    Tcl_Obj *numbers[UINT8_MAX];
+    int count = 0;
+    for (unsigned n = 1; node->type != IBIS_SWITCH && n <= node->port_count; n++)
+        if (ibis_are_planes(port, &node->ports[n]))
+            numbers[count++] = number(maker, n);
+    return count > 1 ? Tcl_NewListObj(count, numbers) : unknown(maker);
+}
+
 static Tcl_Obj *node_dict(struct maker *maker, struct ibis_node *node)
 {
     const struct ibis_node_port *port = ibis_node_main_port(node);
@@ -206,7 +220,9 @@ static Tcl_Obj *port_dict(struct maker *maker, const struct ibis_node_port *port
                 {"speeds", share(maker, SPEEDS, ibis_speed_set(port, IBIS_RATES_SUPPORTED))},
                 {"enabledwidths", share(maker, WIDTHS, ibis_width_set(port, IBIS_RATES_ENABLED))},
                 {"enabledspeeds", share(maker, SPEEDS, ibis_speed_set(port, IBIS_RATES_ENABLED))},
-                {"peer", id_of(maker, port->peer)}, {"peerport", number_of(maker, port->peer)});
+                {"peer", id_of(maker, port->peer)}, {"peerport", number_of(maker, port->peer)},
+                {"unreadspeeds", share(maker, SPEEDS, ibis_unread_speeds(port))},
+                {"planes", planes_of(maker, port)});
 }
 
 static Tcl_Obj *link_dict(struct maker *maker, const struct ibis_node_port *a)

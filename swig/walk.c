@@ -1,6 +1,6 @@
 #include "swig/walk.h"
 
-#include "fabric/walk.h"
+#include "discover/walk.h"
 #include "swig/fabric.h"
 #include "swig/port.h"
 

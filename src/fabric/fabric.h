@@ -26,6 +26,8 @@ enum ibis_cause {
     IBIS_GAP_HOPS,
     IBIS_GAP_LIMIT,
     IBIS_GAP_INTERRUPTED,
+    IBIS_GAP_MALFORMED,
+    IBIS_GAP_PLANE,
 };
 
 struct ibis_node_port {
@@ -130,9 +132,6 @@ bool ibis_fabric_add_gap(struct ibis_fabric *fabric, const struct ibis_gap *gap,
                          struct ibis_error *error);
 void ibis_fabric_link(struct ibis_fabric *fabric, struct ibis_node_port *a,
                       struct ibis_node_port *b);
-
-/* Decodes LIDs and rates, finds routes, puts everything in a stable order and indexes it. */
-bool ibis_fabric_seal(struct ibis_fabric *fabric, struct ibis_error *error);
 
 void ibis_node_set_info(struct ibis_node *node, const uint8_t *info);
 /* Takes `length` bytes, or those before a NUL. */

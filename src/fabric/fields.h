@@ -13,7 +13,7 @@ enum {
 };
 
 enum { IBIS_NODE_INFO_SIZE = 40, IBIS_M_KEY_SIZE = 8 };
-enum { IBIS_PHYSICAL_LINK_UP = 5, IBIS_PHYSICAL_RECOVERING = 6 };
+enum { IBIS_STATE_INIT = 2, IBIS_PHYSICAL_LINK_UP = 5, IBIS_PHYSICAL_RECOVERING = 6 };
 
 #define IBIS_AT_BITS(offset, width) ((offset) << 8 | (width))
 

@@ -1,5 +1,7 @@
 #include "fabric/lookup.h"
 
+#include "fabric/planes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,12 +16,21 @@ static unsigned last_addressed_port(const struct ibis_node *node)
     return node->type == IBIS_SWITCH ? 0 : node->port_count;
 }
 
+/* The first plane of a port stands for all of them. */
+static bool repeats_a_plane(const struct ibis_node_port *port, enum ibis_address_kind kind)
+{
+    for (const struct ibis_node_port *earlier = port->node->ports; earlier < port; earlier++)
+        if (ibis_are_planes(earlier, port) && (kind != IBIS_BY_LID || earlier->lid == port->lid))
+            return true;
+    return false;
+}
+
 /* 0 where the port has no such address of its own. */
 static uint64_t address_of(const struct ibis_node_port *port, enum ibis_address_kind kind)
 {
     if (kind == IBIS_BY_NODE_GUID)
         return port == ibis_node_main_port(port->node) ? port->node->guid : 0;
-    if (!port->present)
+    if (!port->present || repeats_a_plane(port, kind))
         return 0;
     if (kind == IBIS_BY_PORT_GUID)
         return port->guid;

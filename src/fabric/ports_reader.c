@@ -22,6 +22,7 @@ struct row {
     struct ibis_scanner names;
     uint32_t line;
     uint16_t width, speed;
+    uint64_t first_plane; /* the number of that port, if this is a further plane of it; else 0 */
 };
 
 struct rows {
@@ -74,7 +75,8 @@ static struct ibis_scanner own_name(const struct row *row)
 
 static uint64_t node_guid(const struct row *row)
 {
-    return row->own.type == IBIS_SWITCH ? row->own.guid : row->own.guid - row->own.number;
+    const uint64_t number = row->first_plane != 0 ? row->first_plane : row->own.number;
+    return row->own.type == IBIS_SWITCH ? row->own.guid : row->own.guid - number;
 }
 
 static bool same_name(const struct row *a, const struct row *b)
@@ -99,6 +101,24 @@ static int compare_rows(const void *left, const void *right)
     if (a->own.number != b->own.number)
         return a->own.number < b->own.number ? -1 : 1;
     return a->line < b->line ? -1 : 1;
+}
+
+static int compare_port_guids(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    if (a->own.guid != b->own.guid)
+        return a->own.guid < b->own.guid ? -1 : 1;
+    return (a->own.number > b->own.number) - (a->own.number < b->own.number);
+}
+
+/* Planes have one port GUID and one name, and different numbers. */
+static void join_planes(struct row *rows, size_t count)
+{
+    qsort(rows, count, sizeof rows[0], compare_port_guids);
+    for (struct row *row = rows + 1; row < rows + count; row++)
+        if (row->own.type == IBIS_CA && row->own.guid == row[-1].own.guid &&
+            row->own.number != row[-1].own.number && same_name(row, row - 1))
+            row->first_plane = row[-1].first_plane != 0 ? row[-1].first_plane : row[-1].own.number;
 }
 
 static bool add_port(struct ibis_reader *reader, struct ibis_node *node, const struct row *row)
@@ -176,8 +196,10 @@ bool ibis_read_ports_form(struct ibis_reader *reader, struct ibis_lines lines)
 {
     struct rows rows = {0};
     bool sound = read_rows(reader, lines, &rows);
-    if (sound && rows.count > 0)
+    if (sound && rows.count > 0) {
+        join_planes(rows.rows, rows.count);
         qsort(rows.rows, rows.count, sizeof rows.rows[0], compare_rows);
+    }
     for (size_t first = 0, next = 0; sound && first < rows.count; first = next) {
         while (next < rows.count && same_node(&rows.rows[first], &rows.rows[next]))
             next++;

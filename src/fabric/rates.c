@@ -100,15 +100,28 @@ uint16_t ibis_speed_set(const struct ibis_node_port *port, enum ibis_rate_set wh
     return set;
 }
 
-bool ibis_may_be_fdr10(const struct ibis_node_port *port)
+uint16_t ibis_unread_speeds(const struct ibis_node_port *port)
 {
     /* Mellanox's chips from SwitchX and ConnectX-3 on, under any vendor's id; and Bull's. */
     const uint16_t device = port->node->device;
     const bool capable = (device >= 0x1003 && device <= 0x10ff) || device >> 8 == 0xa2 ||
                          (device >= 0xc738 && device <= 0xd2ff) ||
                          (port->node->vendor == VENDOR_BULL && device >> 8 == 0x1b);
-    return capable && port->number > 0 && ibis_port_info_is_up(port->info) &&
-           ibis_active_speed(port) == QDR;
+    return capable && port->number > 0 && port->has_info && port->vendor_info == NULL ? FDR10 : 0;
+}
+
+bool ibis_may_be_fdr10(const struct ibis_node_port *port)
+{
+    if (ibis_unread_speeds(port) == 0 || !ibis_port_info_is_up(port->info))
+        return false;
+    const uint16_t speed = ibis_active_speed(port);
+    const uint16_t best = ibis_rate_best(ibis_speed_set(port, IBIS_RATES_SUPPORTED));
+    return speed == QDR || (speed < QDR && best == QDR);
+}
+
+bool ibis_has_xdr_fields(const struct ibis_node_port *port)
+{
+    return valid_speed_fields(port) == sizeof speed_fields / sizeof speed_fields[0];
 }
 
 uint16_t ibis_rate_best(uint16_t set)

@@ -22,8 +22,13 @@ uint16_t ibis_active_speed(const struct ibis_node_port *port);
 uint16_t ibis_width_set(const struct ibis_node_port *port, enum ibis_rate_set which);
 uint16_t ibis_speed_set(const struct ibis_node_port *port, enum ibis_rate_set which);
 
-/* Whether PortInfo says QDR, on a device that may know better. */
+/* Speeds that the port may have beyond those sets: FDR10, while the vendor's attribute is unread.
+ */
+uint16_t ibis_unread_speeds(const struct ibis_node_port *port);
+/* Whether a link's active or best speed is QDR by PortInfo, on a device that may know better. */
 bool ibis_may_be_fdr10(const struct ibis_node_port *port);
+/* Whether its capability masks make LinkSpeedExt2 valid. */
+bool ibis_has_xdr_fields(const struct ibis_node_port *port);
 
 uint16_t ibis_rate_best(uint16_t set);
 /* If only one is known, that one. */

@@ -1,5 +1,7 @@
 #include "fabric/reader.h"
 
+#include "fabric/seal.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 

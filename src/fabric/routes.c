@@ -13,12 +13,17 @@ bool ibis_route_extend(struct ibis_route *route, uint8_t port)
     return true;
 }
 
-/* Only switches forward; an adapter sends, by the port that was opened. */
+bool ibis_route_can_leave(const struct ibis_node_port *port, const struct ibis_node_port *start,
+                          const struct ibis_route *prefix)
+{
+    return port->number > 0 && port->number <= IBIS_MAX_PORT &&
+           (port->node->type == IBIS_SWITCH || (port == start && prefix->hops == 0));
+}
+
 static bool is_exit(const struct ibis_node_port *port, const struct ibis_node_port *start,
                     const struct ibis_route *prefix)
 {
-    return port->peer != NULL && port->number <= IBIS_MAX_PORT &&
-           (port->node->type == IBIS_SWITCH || (port == start && prefix->hops == 0));
+    return port->peer != NULL && ibis_route_can_leave(port, start, prefix);
 }
 
 void ibis_routes_from(struct ibis_fabric *fabric, struct ibis_node_port *start,

@@ -11,6 +11,10 @@
 void ibis_routes_from(struct ibis_fabric *fabric, struct ibis_node_port *start,
                       const struct ibis_route *prefix);
 
+/* Only switches forward; an adapter sends, by the port that was opened. */
+bool ibis_route_can_leave(const struct ibis_node_port *port, const struct ibis_node_port *start,
+                          const struct ibis_route *prefix);
+
 /* Makes that port the local one. */
 void ibis_fabric_reroute(struct ibis_fabric *fabric, struct ibis_node_port *root);
 

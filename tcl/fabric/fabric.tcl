@@ -122,7 +122,9 @@ proc ::ibis::fabric::warn {fabric {prefix {}}} {
     if {[set count [dict get $summary gaps]]} {
         ibis::warn "${prefix}the fabric is incomplete: $count [expr {$count > 1 ? "gaps" : "gap"}]"
     } elseif {[dict get $summary source] eq "walk" && [dict get $summary nodes] == 1
-            && "Down" in [lmap port [$fabric ports] {dict get $port state}]
+            && [lsort -unique [lmap port [$fabric ports] {
+                if {[dict get $port port]} {dict get $port state} else continue
+            }]] eq "Down"
             && ![dict get $summary links]} {
         ibis::warn "${prefix}only one node was found: its link is down"
     }
@@ -162,11 +164,17 @@ proc ::ibis::fabric::attach {port fabric} {
     variable attached
     if {[list $port $fabric] eq $attached} return
     set guid [dict get [$port info] guid]
-    if {[$fabric exists -dr 0] && [dict get [$fabric port -dr 0] guid] == $guid} return
+    if {[$fabric exists -dr 0] && [dict get [set root [$fabric port -dr 0]] guid] == $guid
+            && ![llength [dict get $root planes]]} return
     if {![$fabric exists -portguid $guid]} {
         ibis::refuse "the local port, $guid, is not in that fabric, so its routes are of no use here"
     }
-    $fabric reroute -portguid $guid
+    set local [$fabric port -portguid $guid]
+    # Planes share the GUID, and SMPs leave by only one of them.
+    if {[llength [dict get $local planes]]} {
+        dict set local port [dict get [$port get NodeInfo -dr 0] LocalPortNum]
+    }
+    $fabric reroute -portguid $guid -port [dict get $local port]
 }
 
 # The declaration of a verb that returns a fabric.

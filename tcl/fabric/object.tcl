@@ -64,6 +64,8 @@ proc ::ibis::fabric::Gap {gap} {
         ambiguous {string cat "$subject may or may not be a known switch with its GUID"}
         hops {string cat "the walk was cut short at [label $gap]: a route has at most 63 hops"}
         limit {string cat "the walk was cut short at $subject: it has reached its limit of nodes or ports"}
+        malformed {string cat "the reply for $subject was malformed"}
+        plane {string cat "[label $gap] is a plane that is up, but no route from here leads into it"}
         interrupted {string cat "the walk was interrupted"}
     }]
     dict set gap message "route $route: $text"

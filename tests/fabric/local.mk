@@ -6,6 +6,7 @@ SUITES += \
 	tests/fabric/identity.test \
 	tests/fabric/limits.test \
 	tests/fabric/object.test \
+	tests/fabric/planes.test \
 	tests/fabric/program.test \
 	tests/fabric/rates.test \
 	tests/fabric/walk.test

@@ -2,7 +2,8 @@
 # its own making, so that it shares no layout with the code under test.
 
 namespace eval subnet {
-    # Name -> a dict: type, ports, guid, device, description, lid and lmc.
+    # Name -> a dict: type, ports, guid, device, description, lid, lmc and planes, which makes all
+    # ports of an adapter share one GUID and LID.
     variable nodes {}
     # {name port} -> {name port}
     variable cables {}
@@ -22,7 +23,7 @@ proc subnet::reset {} {
 proc subnet::node {name type ports args} {
     variable nodes
     set number [expr {[dict size $nodes] + 1}]
-    dict set nodes $name [dict merge [dict create type $type ports $ports device 0 lmc 0 \
+    dict set nodes $name [dict merge [dict create type $type ports $ports device 0 lmc 0 planes 0 \
         guid [expr {$number << 12}] lid [expr {$number * 4}] description $name] $args]
 }
 
@@ -57,7 +58,8 @@ proc subnet::change {name args} {
 }
 
 proc subnet::open {name {number 1} args} {
-    set guid [expr {[dict get $::subnet::nodes $name guid] + $number}]
+    set node [dict get $::subnet::nodes $name]
+    set guid [expr {[dict get $node guid] + ([dict get $node planes] ? 0 : $number)}]
     ibis open -transport loop -local [list port $number guid $guid] -timeout 60000 {*}$args \
         -peer [list subnet::Answer [list $name $number]]
 }
@@ -108,7 +110,7 @@ proc subnet::Attribute {name entry attribute modifier} {
         10 {binary format a64 $description}
         11 {
             binary format ccccWWWSSIcSc@64 1 1 [dict get {CA 1 Switch 2 Router 3 Alien 9} $type] \
-                $ports $guid $guid [expr {$isSwitch || !$guid ? $guid : $guid + $entry}] \
+                $ports $guid $guid [expr {$isSwitch || $planes || !$guid ? $guid : $guid + $entry}] \
                 1 $device 0 $entry 2 0xc9
         }
         12 {if {$isSwitch} {binary format x64}}
@@ -116,8 +118,8 @@ proc subnet::Attribute {name entry attribute modifier} {
             set up [expr {$modifier == 0 || [dict exists $cables [list $name $modifier]]}]
             # 4x QDR of 1x to 4x and SDR to QDR, with an M_Key that must not be kept.
             binary format Wx8S@28cccccccc@64 0x5ec2e75ec2e75ec2 \
-                [expr {$isSwitch ? $lid : $lid + (($modifier - 1) << $lmc)}] $entry 3 3 2 \
-                [expr {$up ? 0x74 : 0x71}] [expr {$up ? 0x52 : 0x22}] $lmc 0x47
+                [expr {$isSwitch || $planes ? $lid : $lid + (($modifier - 1) << $lmc)}] \
+                $entry 3 3 2 [expr {$up ? 0x74 : 0x71}] [expr {$up ? 0x52 : 0x22}] $lmc 0x47
         }
         ff90 {binary format x64}
     }]

@@ -1,6 +1,6 @@
 /* Discovers a subnet by directed route, in the loop of whoever runs the engine. */
-#ifndef IBIS_FABRIC_WALK_H
-#define IBIS_FABRIC_WALK_H
+#ifndef IBIS_DISCOVER_WALK_H
+#define IBIS_DISCOVER_WALK_H
 
 #include "engine/engine.h"
 #include "fabric/fabric.h"

@@ -1,0 +1,321 @@
+/*
+ * The walk asks the first node for its NodeInfo. It asks each new node for its description and each
+ * port for its PortInfo. It probes each port that is up, by asking for the NodeInfo one hop
+ * further; the answer is a new node, or a link to a known one. When no query is left, it repeats
+ * those that got no answer, and what stays unanswered is a gap.
+ *
+ * Each file calls only those after it: walk.c, retry.c, identity.c, explore.c, smp.c, queue.c.
+ */
+#include "discover/explore.h"
+#include "discover/identity.h"
+#include "discover/queue.h"
+#include "discover/retry.h"
+#include "discover/smp.h"
+#include "fabric/lookup.h"
+#include "fabric/planes.h"
+#include "fabric/rates.h"
+#include "fabric/routes.h"
+#include "fabric/seal.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    LOOKAHEAD = 4,  /* queries given to the engine beyond its window, so that it never idles */
+    MOST_PASSES = 4 /* then a conflict stays a gap */
+};
+
+struct flight {
+    struct ibis_request request;
+    struct query *query;
+};
+
+static void take_port_info(struct ibis_walk *walk, const struct query *query, const uint8_t *data)
+{
+    struct ibis_node_port *port = query->port;
+    ibis_node_port_set_info(port, data);
+    port_notes(walk, port)->confirmed |= query->round_trip;
+    if (ibis_may_be_fdr10(port))
+        walk_ask(walk, QUERY_VENDOR_INFO, port);
+    if (ibis_port_info_is_up(data))
+        walk_probe(walk, port);
+    else if (port->peer != NULL)
+        walk_conflict(walk, port->node->guid, port);
+}
+
+static void take_answer(struct ibis_walk *walk, struct query *query, const uint8_t *data)
+{
+    struct ibis_node_port *port = query->port;
+    if (asks_own_node(query))
+        node_notes(walk, port->node)->timeouts_in_a_row = 0;
+    switch ((enum query_kind)query->kind) {
+    case QUERY_START:
+        walk_identify_start(walk, query, data);
+        return;
+    case QUERY_PROBE:
+        (query->onward != NULL ? walk_end_loopback_test : walk_identify)(walk, query, data);
+        return;
+    case QUERY_SECOND_PORT:
+        walk_identify_second_port(walk, query, ibis_port_info_is_up(data));
+        return;
+    case QUERY_DESCRIPTION:
+        walk_check(walk, ibis_node_set_raw_description(port->node, data, &walk->error));
+        break;
+    case QUERY_SWITCH_INFO:
+        ibis_node_set_switch_info(port->node, data);
+        break;
+    case QUERY_PORT_INFO:
+        take_port_info(walk, query, data);
+        break;
+    case QUERY_VENDOR_INFO:
+        walk_check(walk, ibis_node_port_set_vendor_info(port, data, &walk->error));
+        break;
+    case QUERY_STILL_UP:
+        if (port->peer == NULL)
+            ibis_node_port_set_info(port, data);
+        port_notes(walk, port)->rerouted = query->rounds > 0;
+        break;
+    case QUERY_PLANE:
+        if (ibis_is_live_plane(port->node, data))
+            walk_add_gap(walk, QUERY_PROBE, port, IBIS_GAP_PLANE, 0);
+        break;
+    }
+    walk_drop(walk, query);
+}
+
+static void count_tries(struct loss *loss, uint32_t tries)
+{
+    loss->tries += tries;
+    loss->lost += tries - 1;
+}
+
+static void complete(struct ibis_request *request, const struct ibis_result *result)
+{
+    static const uint8_t cause_of[] = {[IBIS_TIMEOUT] = IBIS_GAP_TIMEOUT,
+                                       [IBIS_REFUSED] = IBIS_GAP_REFUSED,
+                                       [IBIS_ERROR] = IBIS_GAP_ERROR};
+    struct ibis_walk *walk = request->context;
+    struct query *query = ((struct flight *)request)->query;
+    walk_landed(walk, query);
+    walk->mads += result->tries;
+    if (result->outcome == IBIS_ERROR &&
+        (query->kind == QUERY_START || result->error->fault != IBIS_FAULT_POSIX)) {
+        walk->error = *result->error;
+        walk->failed = true;
+    }
+    if (walk->failed || result->outcome == IBIS_CANCELLED) {
+        walk_queue(walk, query, true);
+    } else if (result->outcome != IBIS_OK) {
+        query->cause = cause_of[result->outcome];
+        query->status = result->outcome == IBIS_REFUSED ? result->status : 0;
+        query->lost_tries += query->round_trip ? 0 : result->tries;
+        walk_unanswered(walk, query);
+    } else {
+        count_tries(&walk->loss, query->lost_tries + result->tries);
+        if (query->port != NULL)
+            count_tries(&node_notes(walk, query->port->node)->loss,
+                        query->lost_tries + result->tries);
+        if (query->round_trip && !walk_came_back(query, result->reply))
+            walk_queue(walk, query, true);
+        else
+            take_answer(walk, query, result->reply + IBIS_AT_SMP_DATA);
+    }
+    free(request);
+}
+
+static bool submit(struct ibis_walk *walk, struct query *query)
+{
+    struct flight *flight = malloc(sizeof *flight);
+    if (flight == NULL)
+        return ibis_fail_memory(&walk->error);
+    flight->query = query;
+    query->request = &flight->request;
+    walk_build_smp(walk, query, query->request);
+    query->request->complete = complete;
+    query->request->context = walk;
+    if (ibis_engine_submit(walk->engine, query->request, &walk->error))
+        return true;
+    free(flight);
+    return false;
+}
+
+static void fill_window(struct ibis_walk *walk)
+{
+    const size_t window = ibis_engine_smp_window(walk->engine);
+    size_t limit = window + LOOKAHEAD;
+    /* Requests to dead nodes stay in flight, but leave the window. */
+    if (walk->in_flight > window && ibis_engine_starved(walk->engine, IBIS_CLASS_DIRECTED))
+        limit = walk->in_flight + window;
+    struct query *query;
+    while (!walk->failed && walk->in_flight < limit && (query = walk_next(walk)) != NULL)
+        if (!walk_check(walk, submit(walk, query))) {
+            walk_landed(walk, query);
+            walk_drop(walk, query);
+        }
+}
+
+static void free_queries(struct queries *list)
+{
+    for (struct query *query = TAILQ_FIRST(list), *next; query != NULL; query = next) {
+        next = TAILQ_NEXT(query, link);
+        free(query);
+    }
+    TAILQ_INIT(list);
+}
+
+/* Leaves only the fabric. */
+static void clear_pass(struct ibis_walk *walk)
+{
+    while (!TAILQ_EMPTY(&walk->sent))
+        ibis_engine_cancel(walk->engine, TAILQ_FIRST(&walk->sent)->request);
+    free_queries(&walk->probes);
+    free_queries(&walk->unanswered);
+    free_queries(&walk->deferred);
+    for (; walk->notes_count > 0; walk->notes_count--) {
+        free_queries(&walk->notes[walk->notes_count - 1]->waiting);
+        free(walk->notes[walk->notes_count - 1]);
+    }
+    TAILQ_INIT(&walk->sent);
+    TAILQ_INIT(&walk->turns);
+    ibis_index_clear(&walk->guids);
+    walk->nodes_asked_for_planes = walk->port_to_origin = 0;
+    walk->any_too_far = walk->any_conflict = walk->full = false;
+}
+
+static void begin_pass(struct ibis_walk *walk)
+{
+    if (walk->first_pass == NULL)
+        walk->first_pass = walk->fabric;
+    else
+        ibis_fabric_free(walk->fabric);
+    walk->fabric = ibis_fabric_create(IBIS_FROM_WALK, &walk->error);
+    if (!walk_check(walk, walk->fabric != NULL))
+        return;
+    walk->fabric->time = time(NULL);
+    walk->fabric->root_route = walk->options.start;
+    walk->pass++;
+    walk_ask(walk, QUERY_START, NULL);
+}
+
+static void end_pass(struct ibis_walk *walk)
+{
+    struct ibis_node_port *root = walk->fabric->root;
+    const uint8_t exit = walk->port_to_origin;
+    const bool stepped_back = root != NULL && exit != 0 && exit <= root->node->port_count &&
+                              root->node->ports[exit].peer != NULL;
+    walk->fabric->origin = stepped_back ? root->node->ports[exit].peer : root;
+    walk_list_gaps(walk);
+    clear_pass(walk);
+}
+
+struct ibis_walk *ibis_walk_create(struct ibis_engine *engine,
+                                   const struct ibis_walk_options *options,
+                                   struct ibis_error *error)
+{
+    struct ibis_walk *walk = malloc(sizeof *walk);
+    if (walk == NULL) {
+        ibis_fail_memory(error);
+        return NULL;
+    }
+    *walk = (struct ibis_walk){
+        .engine = engine, .options = *options, .local = ibis_engine_transport(engine)->local};
+    clear_pass(walk);
+    begin_pass(walk);
+    if (!walk->failed)
+        return walk;
+    *error = walk->error;
+    ibis_walk_free(walk);
+    return NULL;
+}
+
+/* The steps that wait until nothing is in flight. Returns whether one of them has queued more. */
+static bool find_more_to_ask(struct ibis_walk *walk)
+{
+    static void (*const steps[])(struct ibis_walk *) = {
+        walk_retry, walk_probe_far_ports, walk_identify_deferred, walk_ask_for_planes};
+    for (size_t i = 0; i < sizeof steps / sizeof steps[0]; i++) {
+        steps[i](walk);
+        if (!TAILQ_EMPTY(&walk->probes) || !TAILQ_EMPTY(&walk->turns))
+            return true;
+    }
+    return false;
+}
+
+/* Past a limit that the caller did not choose, the nodes are invented and not worth reading. */
+static bool is_overrun(const struct ibis_walk *walk)
+{
+    const size_t count = walk->fabric->node_count;
+    return walk->full && (count < walk->options.max_nodes || count == IBIS_MAX_NODES);
+}
+
+bool ibis_walk_advance(struct ibis_walk *walk)
+{
+    while (!walk->done && !walk->failed) {
+        if (!is_overrun(walk)) {
+            fill_window(walk);
+            if (walk->in_flight > 0 || walk->failed)
+                return walk->failed;
+            if (find_more_to_ask(walk))
+                continue;
+        }
+        /* A second look tells a duplicate GUID from a cable that was moved. */
+        walk->done = !walk->any_conflict || walk->full || walk->pass == MOST_PASSES;
+        end_pass(walk);
+        if (!walk->done)
+            begin_pass(walk);
+    }
+    return true;
+}
+
+const struct ibis_fabric *ibis_walk_so_far(const struct ibis_walk *walk)
+{
+    return walk->fabric;
+}
+
+static void interrupt(struct ibis_walk *walk)
+{
+    end_pass(walk);
+    if (walk->first_pass != NULL && walk->first_pass->node_count > walk->fabric->node_count) {
+        ibis_fabric_free(walk->fabric);
+        walk->fabric = walk->first_pass;
+        walk->first_pass = NULL;
+    }
+    walk_add_gap(walk, QUERY_START, NULL, IBIS_GAP_INTERRUPTED, 0);
+}
+
+/* A walk that began far away may have come past the local port, from which routes are shorter. */
+static void route_from_local_port(struct ibis_fabric *fabric, const struct ibis_local_port *local)
+{
+    struct ibis_matches found;
+    ibis_lookup_address(fabric, IBIS_BY_PORT_GUID, local->guid, &found);
+    struct ibis_node *node = found.count == 1 ? found.ports[0]->node : NULL;
+    if (fabric->root_route.hops > 0 && node != NULL && local->smi_number <= node->port_count &&
+        node->ports[local->smi_number].guid == local->guid)
+        ibis_fabric_reroute(fabric, &node->ports[local->smi_number]);
+}
+
+struct ibis_fabric *ibis_walk_finish(struct ibis_walk *walk, struct ibis_error *error)
+{
+    if (!walk->done && !walk->failed)
+        interrupt(walk);
+    if (walk->failed || !walk_check(walk, ibis_fabric_seal(walk->fabric, &walk->error))) {
+        *error = walk->error;
+        return NULL;
+    }
+    struct ibis_fabric *fabric = walk->fabric;
+    route_from_local_port(fabric, &walk->local);
+    fabric->mads = walk->mads;
+    walk->fabric = NULL;
+    walk_check(walk, ibis_fail(&walk->error, IBIS_FAULT_CLOSED, "the walk has ended"));
+    return fabric;
+}
+
+void ibis_walk_free(struct ibis_walk *walk)
+{
+    clear_pass(walk);
+    free(walk->notes);
+    ibis_index_clear(&walk->conflicts);
+    ibis_fabric_free(walk->fabric);
+    ibis_fabric_free(walk->first_pass);
+    free(walk);
+}
