@@ -100,4 +100,6 @@ void input_init(Tcl_Interp *interp)
         return;
     input = (struct input){interp, .below = Tcl_GetStdChannel(TCL_STDIN), .blocking = true};
     input.layer = Tcl_StackChannel(interp, &type, &input, TCL_READABLE, input.below);
+    /* Or `chan names` would not call it stdin. */
+    Tcl_SetStdChannel(input.layer, TCL_STDIN);
 }
