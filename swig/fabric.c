@@ -106,18 +106,48 @@ static const char *as_utf8(Tcl_Obj *text, Tcl_DString *buffer)
     return Tcl_DStringValue(buffer);
 }
 
+static Tcl_Obj *name_of_guid(Tcl_Obj *names, uint64_t value)
+{
+    Tcl_Obj *guid = ibis_new_guid(value), *name = NULL;
+    Tcl_IncrRefCount(guid);
+    Tcl_DictObjGet(NULL, names, guid, &name);
+    Tcl_DecrRefCount(guid);
+    return name;
+}
+
+/* The --ports form only guesses an adapter's GUID, which may be its port's, and is no other's. */
+static Tcl_Obj *name_of_node(struct ibis_fabric *fabric, Tcl_Obj *names,
+                             const struct ibis_node *node)
+{
+    struct ibis_matches owners = {0};
+    if (fabric->source == IBIS_FROM_PORTS && node->type != IBIS_SWITCH) {
+        for (unsigned number = 1; number <= node->port_count; number++) {
+            const struct ibis_node_port *port = &node->ports[number];
+            Tcl_Obj *name = port->present ? name_of_guid(names, port->guid) : NULL;
+            if (name != NULL)
+                return name;
+        }
+        ibis_lookup_address(fabric, IBIS_BY_PORT_GUID, node->guid, &owners);
+    }
+    return owners.count == 0 ? name_of_guid(names, node->guid) : NULL;
+}
+
+ibis_code ibis_cmd_fabric_notes(Tcl_Interp *interp, struct ibis_fabric *fabric)
+{
+    Tcl_Obj *result[] = {ibis_new_number(fabric->note_count), Tcl_NewObj()};
+    for (size_t i = 0; i < fabric->note_count && i < IBIS_MAX_NOTES; i++)
+        Tcl_ListObjAppendElement(NULL, result[1],
+                                 ibis_new_text((const uint8_t *)fabric->notes[i], IBIS_NOTE_SIZE));
+    return ibis_return(interp, Tcl_NewListObj(2, result));
+}
+
 ibis_code ibis_cmd_fabric_rename(Tcl_Interp *interp, struct ibis_fabric *fabric, Tcl_Obj *names)
 {
     for (size_t i = 0; i < fabric->node_count; i++) {
         struct ibis_node *node = fabric->nodes[i];
         struct ibis_error error;
         Tcl_DString buffer;
-        Tcl_Obj *guid = ibis_new_guid(node->guid), *name;
-        Tcl_IncrRefCount(guid);
-        const ibis_code code = Tcl_DictObjGet(interp, names, guid, &name);
-        Tcl_DecrRefCount(guid);
-        if (code != TCL_OK)
-            return code;
+        Tcl_Obj *name = name_of_node(fabric, names, node);
         Tcl_DStringInit(&buffer);
         const bool renamed =
             ibis_fabric_set_alias(fabric, node, name ? as_utf8(name, &buffer) : NULL, &error);

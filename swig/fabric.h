@@ -14,6 +14,8 @@ ibis_code ibis_return_fabric(Tcl_Interp *interp, struct ibis_fabric *fabric,
 
 ibis_code ibis_cmd_fabric_parse(Tcl_Interp *interp, Tcl_Obj *bytes);
 ibis_code ibis_cmd_fabric_load(Tcl_Interp *interp, const char *path);
+/* How many notes its reader made, and the first of them. */
+ibis_code ibis_cmd_fabric_notes(Tcl_Interp *interp, struct ibis_fabric *fabric);
 ibis_code ibis_cmd_fabric_free(Tcl_Interp *interp, Tcl_Obj *handle);
 ibis_code ibis_cmd_fabric_write(Tcl_Interp *interp, struct ibis_fabric *fabric, bool json);
 /* `names` is a dict from GUIDs, as ibis spells them, to aliases. */

@@ -32,6 +32,7 @@ const struct ibis_term ibis_causes[] = {
     {"interrupted", IBIS_GAP_INTERRUPTED},
     {"malformed", IBIS_GAP_MALFORMED},
     {"plane", IBIS_GAP_PLANE},
+    {"warning", IBIS_GAP_WARNING},
     {NULL, 0},
 };
 

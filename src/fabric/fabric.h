@@ -7,6 +7,7 @@
 #include "mad/mad.h"
 
 enum { IBIS_MAX_NODES = 65536, IBIS_MAX_FABRIC_PORTS = 524288, IBIS_MAX_GAPS = 1 << 21 };
+enum { IBIS_MAX_NOTES = 20, IBIS_NOTE_SIZE = 200 };
 enum { IBIS_UNKNOWN_LID = -1, IBIS_NODE_ID_SIZE = 32 };
 
 enum ibis_node_type { IBIS_CA = 1, IBIS_SWITCH = 2, IBIS_ROUTER = 3 };
@@ -28,6 +29,7 @@ enum ibis_cause {
     IBIS_GAP_INTERRUPTED,
     IBIS_GAP_MALFORMED,
     IBIS_GAP_PLANE,
+    IBIS_GAP_WARNING,
 };
 
 struct ibis_node_port {
@@ -104,6 +106,10 @@ struct ibis_fabric {
     int64_t time; /* of the walk, in Unix seconds; 0 if unknown */
     uint64_t mads;
     uint32_t depth;
+
+    /* What a reader has to say of lines of its file. The first few notes are kept. */
+    char notes[IBIS_MAX_NOTES][IBIS_NOTE_SIZE];
+    size_t note_count;
 
     struct ibis_index addresses, names; /* lookup.c's own */
 };

@@ -297,6 +297,18 @@ static void skip_banner(struct ibis_json_text *text)
     }
 }
 
+static bool read_trailer(struct ibis_reader *reader, struct ibis_json_text text)
+{
+    struct ibis_lines lines = {.rest = {text.at, text.end}, .number = text.line - 1};
+    reader->past_banner = true;
+    for (struct ibis_scanner line; ibis_next_line(&lines, &line);)
+        if (line.end - line.at > IBIS_MAX_LINE)
+            ibis_reader_note(reader, lines.number, "left out: ", line);
+        else if (!ibis_reader_pass_over(reader, &lines, line))
+            return false;
+    return true;
+}
+
 struct ibis_fabric *ibis_fabric_read_json(const char *text, size_t size, struct ibis_error *error)
 {
     struct ibis_fabric *fabric = NULL;
@@ -308,7 +320,8 @@ struct ibis_fabric *ibis_fabric_read_json(const char *text, size_t size, struct 
     if (root != NULL && ibis_names_our_format((struct ibis_scanner){rest.at, rest.end}))
         ibis_fail_at(error, rest.line, "another fabric follows; does the file hold two runs?");
     else if (root != NULL && ibis_reader_open(&reader, IBIS_FROM_WALK, error))
-        fabric = ibis_reader_close(&reader, read_fabric(&reader, root, arrays));
+        fabric = ibis_reader_close(&reader, read_fabric(&reader, root, arrays) &&
+                                                read_trailer(&reader, rest));
     json_decref(root);
     return fabric;
 }

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/fabric/chassis.c \
 	src/fabric/fabric.c src/fabric/fabric.h \
 	src/fabric/fields.h \
 	src/fabric/file.c src/fabric/file.h \
@@ -12,6 +13,7 @@ libcore_la_SOURCES += \
 	src/fabric/ports_reader.c \
 	src/fabric/rates.c src/fabric/rates.h \
 	src/fabric/reader.c src/fabric/reader.h \
+	src/fabric/remarks.c \
 	src/fabric/routes.c src/fabric/routes.h \
 	src/fabric/scanner.c src/fabric/scanner.h \
 	src/fabric/seal.c src/fabric/seal.h \

@@ -168,13 +168,34 @@ static bool add_node(struct ibis_reader *reader, const struct row *rows, size_t 
     return true;
 }
 
+/* A row, even a damaged one, or a record of the default form. */
+static bool ends_banner(struct ibis_scanner line)
+{
+    uint16_t width, speed;
+    uint64_t guid;
+    if (ibis_is_ports_line(line) || ibis_scan_text(&line, "vendid ="))
+        return true;
+    do {
+        struct ibis_scanner ahead = line;
+        if (ibis_scan_text(&ahead, "0x") && ibis_scan_hex(&ahead, &guid) &&
+            ibis_scan_rate(&ahead, &width, &speed))
+            return true;
+    } while (ibis_scan_word(&line));
+    return false;
+}
+
 static bool read_rows(struct ibis_reader *reader, struct ibis_lines lines, struct rows *rows)
 {
     struct ibis_scanner line;
     while (ibis_next_line(&lines, &line)) {
         struct row row = {.line = lines.number};
-        if (!ibis_is_ports_line(line))
+        reader->past_banner = reader->past_banner || ends_banner(line);
+        if (!ibis_is_ports_line(line)) {
+            if (!(ibis_scan_text(&line, "#") ? ibis_reader_heed(reader, line, row.line)
+                                             : ibis_reader_pass_over(reader, &lines, line)))
+                return false;
             continue;
+        }
         if (!scan_row(line, &row))
             return ibis_fail_at(reader->error, row.line, "not a whole line of --ports; %s",
                                 lines.unfinished ? "the file is cut off"
@@ -192,6 +213,36 @@ static bool read_rows(struct ibis_reader *reader, struct ibis_lines lines, struc
     return true;
 }
 
+/*
+ * ibnetdiscover prints the nodes that it found last first, each from its highest port down. Unless
+ * the rows have been put in another order, the last is where it started.
+ */
+static bool find_start(struct ibis_reader *reader, const struct rows *rows)
+{
+    const struct ibis_fabric *fabric = reader->fabric;
+    uint32_t *last_lines = calloc(fabric->node_count + 1, sizeof *last_lines);
+    size_t count = 0, starts = 0;
+    bool as_printed = true;
+    if (last_lines == NULL)
+        return ibis_fail_memory(reader->error);
+    for (const struct row *row = rows->rows; row < rows->rows + rows->count; row++)
+        if (count == 0 || !same_node(row - 1, row))
+            last_lines[count++] = row->line;
+        else if (row->line > row[-1].line)
+            as_printed = false;
+    for (size_t i = 0; i < count; i++) {
+        bool reached = false;
+        for (unsigned number = 1; number <= fabric->nodes[i]->port_count; number++) {
+            const struct ibis_node_port *peer = fabric->nodes[i]->ports[number].peer;
+            reached = reached || (peer != NULL && last_lines[peer->node->position] > last_lines[i]);
+        }
+        if (!reached)
+            reader->start = as_printed && ++starts == 1 ? fabric->nodes[i] : NULL;
+    }
+    free(last_lines);
+    return true;
+}
+
 bool ibis_read_ports_form(struct ibis_reader *reader, struct ibis_lines lines)
 {
     struct rows rows = {0};
@@ -205,6 +256,7 @@ bool ibis_read_ports_form(struct ibis_reader *reader, struct ibis_lines lines)
             next++;
         sound = add_node(reader, &rows.rows[first], next - first);
     }
+    sound = sound && ibis_reader_resolve(reader) && (rows.count == 0 || find_start(reader, &rows));
     free(rows.rows);
-    return sound && ibis_reader_resolve(reader);
+    return sound;
 }

@@ -14,8 +14,23 @@ bool ibis_reader_open(struct ibis_reader *reader, enum ibis_source source, struc
     return reader->fabric != NULL;
 }
 
+static bool place_gaps(struct ibis_reader *reader)
+{
+    for (size_t i = 0; i < reader->gap_count; i++) {
+        struct ibis_stated_gap *stated = &reader->gaps[i];
+        if (stated->at.instance == 0)
+            ibis_reader_place_warning(reader, stated);
+        else if ((stated->gap.port = ibis_reader_find(reader, &stated->at, stated->line)) == NULL)
+            return false;
+        if (!ibis_fabric_add_gap(reader->fabric, &stated->gap, reader->error))
+            return false;
+    }
+    return true;
+}
+
 struct ibis_fabric *ibis_reader_close(struct ibis_reader *reader, bool sound)
 {
+    sound = sound && place_gaps(reader);
     ibis_index_clear(&reader->nodes);
     free(reader->claims);
     free(reader->gaps);
@@ -179,14 +194,6 @@ bool ibis_reader_resolve(struct ibis_reader *reader)
         if (!check_claim(reader, &reader->claims[i]))
             return false;
         reader->fabric->link_count += ibis_is_first_end(reader->claims[i].port);
-    }
-    for (size_t i = 0; i < reader->gap_count; i++) {
-        struct ibis_stated_gap *stated = &reader->gaps[i];
-        if (stated->at.instance > 0 &&
-            (stated->gap.port = ibis_reader_find(reader, &stated->at, stated->line)) == NULL)
-            return false;
-        if (!ibis_fabric_add_gap(reader->fabric, &stated->gap, reader->error))
-            return false;
     }
     return true;
 }

@@ -18,15 +18,17 @@ struct ibis_reference {
 struct ibis_claim {
     struct ibis_node_port *port;
     struct ibis_reference peer;
-    uint64_t peer_guid; /* 0: not given */
+    uint64_t peer_guid;            /* 0: not given */
+    struct ibis_scanner peer_name; /* NULL: not given */
     int32_t peer_lid;
     uint32_t line;
 };
 
 struct ibis_stated_gap {
     struct ibis_gap gap;
-    struct ibis_reference at; /* instance 0: nowhere */
+    struct ibis_reference at; /* instance 0: a warning's, or nowhere */
     uint32_t line;
+    bool by_route; /* of `at`, only the port's number is known */
 };
 
 struct ibis_reader {
@@ -37,11 +39,13 @@ struct ibis_reader {
     size_t claim_count, claim_room;
     struct ibis_stated_gap *gaps;
     size_t gap_count, gap_room;
+    struct ibis_node *start; /* where warnings' routes begin, if the fabric has no root */
+    bool past_banner;
 };
 
 bool ibis_reader_open(struct ibis_reader *reader, enum ibis_source source,
                       struct ibis_error *error);
-/* Returns the sealed fabric if `sound`, and frees everything else. */
+/* Returns the sealed fabric with its gaps if `sound`, and frees everything else. */
 struct ibis_fabric *ibis_reader_close(struct ibis_reader *reader, bool sound);
 
 struct ibis_node *ibis_reader_add_node(struct ibis_reader *reader, const struct ibis_reference *id,
@@ -57,8 +61,22 @@ bool ibis_reader_claim(struct ibis_reader *reader, const struct ibis_claim *clai
 bool ibis_reader_add_gap(struct ibis_reader *reader, const struct ibis_stated_gap *gap);
 struct ibis_node_port *ibis_reader_find(struct ibis_reader *reader,
                                         const struct ibis_reference *reference, uint32_t line);
-/* Once all nodes are there: makes the links and gaps. */
+/* Once all nodes are there: makes the links. */
 bool ibis_reader_resolve(struct ibis_reader *reader);
+
+/* remarks.c: notes, and lines that are no part of the fabric. */
+void ibis_reader_note(struct ibis_reader *reader, uint32_t line, const char *what,
+                      struct ibis_scanner text);
+/* Makes a gap of the warning in a line, if there is one. */
+bool ibis_reader_heed(struct ibis_reader *reader, struct ibis_scanner line, uint32_t number);
+/* The same for the latest line, which otherwise gets a note if it is past the banner. */
+bool ibis_reader_pass_over(struct ibis_reader *reader, const struct ibis_lines *lines,
+                           struct ibis_scanner line);
+/* Finds a warning's port, once the links and the root are there. */
+void ibis_reader_place_warning(struct ibis_reader *reader, struct ibis_stated_gap *stated);
+
+/* chassis.c: adds the routers that are cabled to, but not described. */
+bool ibis_reader_add_chassis_routers(struct ibis_reader *reader);
 
 /* formats.c: whether a text is JSON. */
 bool ibis_begins_json(struct ibis_scanner text);

@@ -11,7 +11,7 @@ bool ibis_next_line(struct ibis_lines *lines, struct ibis_scanner *line)
     const char *at = lines->rest.at, *const end = lines->rest.end;
     if (at == end)
         return false;
-    line->at = at;
+    line->at = lines->start = at;
     while (at < end && *at != '\n' && *at != '\r')
         at++;
     line->end = at;

@@ -11,6 +11,7 @@ struct ibis_scanner {
 
 struct ibis_lines {
     struct ibis_scanner rest;
+    const char *start; /* of the latest line, with its margin */
     uint32_t number;
     unsigned margin; /* words to pass over at the start of each line */
     bool unfinished; /* the latest line has no line end */

@@ -1,7 +1,4 @@
-/*
- * ibnetdiscover's default and grouped forms. Lines of any other kind, such as banners and prompts,
- * are passed over. No link can be lost that way, because both of its ends must list it.
- */
+/* ibnetdiscover's default and grouped forms. Lines of any other kind go to remarks.c. */
 #include "fabric/reader.h"
 
 #include "fabric/rates.h"
@@ -22,11 +19,12 @@ struct preamble {
 struct text_reader {
     struct ibis_reader common;
     struct ibis_lines lines;
+    struct ibis_scanner line;
     struct preamble preamble;
     struct ibis_node *node;
     uint64_t origin_guid, origin_port_guid;
     uint32_t origin_line;
-    bool has_rates;
+    bool has_rates, has_chassis;
 };
 
 static bool garbled(struct text_reader *reader, const char *expected)
@@ -34,6 +32,11 @@ static bool garbled(struct text_reader *reader, const char *expected)
     return ibis_fail_at(reader->common.error, reader->lines.number, "expected %s; %s", expected,
                         reader->lines.unfinished ? "the file is cut off"
                                                  : "is the line cut off, or wrapped?");
+}
+
+static bool pass_over(struct text_reader *reader)
+{
+    return ibis_reader_pass_over(&reader->common, &reader->lines, reader->line);
 }
 
 /* "S-0002c90300000001", or with -2 for the second node of that GUID. */
@@ -110,7 +113,6 @@ static bool read_port_comment(struct text_reader *reader, struct ibis_scanner li
                               struct ibis_claim *claim)
 {
     struct ibis_node_port *port = claim->port;
-    struct ibis_scanner name;
     const bool commented = ibis_scan_text(&line, "#");
     if (!commented && !ibis_scan_end(&line))
         return garbled(reader, "# after the link");
@@ -119,7 +121,7 @@ static bool read_port_comment(struct text_reader *reader, struct ibis_scanner li
     if (port->node->type != IBIS_SWITCH && starts_with(line, "lid") &&
         !scan_lid_and_lmc(&line, port))
         return garbled(reader, "\"lid N lmc N\"");
-    if (!ibis_scan_quoted(&line, '"', &name) || !scan_lid(&line, &claim->peer_lid))
+    if (!ibis_scan_quoted(&line, '"', &claim->peer_name) || !scan_lid(&line, &claim->peer_lid))
         return garbled(reader, "the other end's name and LID");
     /* The earliest versions gave no rate. */
     if (ibis_scan_end(&line) && !reader->has_rates)
@@ -129,7 +131,7 @@ static bool read_port_comment(struct text_reader *reader, struct ibis_scanner li
     scan_unnamed(&line, "width", &port->width);
     scan_unnamed(&line, "speed", &port->speed);
     reader->has_rates = true;
-    return true;
+    return ibis_scan_end(&line) || ibis_reader_heed(&reader->common, line, claim->line);
 }
 
 static bool read_port(struct text_reader *reader, struct ibis_scanner line)
@@ -138,7 +140,7 @@ static bool read_port(struct text_reader *reader, struct ibis_scanner line)
     struct ibis_claim claim = {.peer_lid = IBIS_UNKNOWN_LID, .line = at};
     uint64_t number, guid;
     if (!scan_port(&line, UINT32_MAX, &number, &guid) || !starts_with(line, "\""))
-        return true;
+        return pass_over(reader);
     if (reader->node == NULL)
         return ibis_fail_at(reader->common.error, at,
                             "a port before its node; is the start of the file cut off?");
@@ -176,11 +178,11 @@ static bool read_node(struct text_reader *reader, struct ibis_scanner line, uint
     struct ibis_reference id;
     uint64_t port_count;
     if (!ibis_scan_decimal(&line, UINT32_MAX, &port_count))
-        return true;
+        return pass_over(reader);
     if (starts_with(line, "\xe2\x80\x9c"))
         return ibis_fail_at(error, at, "its quotes are a word processor's; make them plain");
     if (!starts_with(line, "\""))
-        return true;
+        return pass_over(reader);
     if (!scan_id(&line, &id))
         return ibis_fail_at(error, at, "expected a node's GUID, such as \"S-0002c90300000001\"; %s",
                             reader->lines.unfinished ? "the file is cut off"
@@ -203,6 +205,7 @@ static bool read_node(struct text_reader *reader, struct ibis_scanner line, uint
     if (type == IBIS_SWITCH)
         node->ports[0].guid = preamble.port_guid != 0 ? preamble.port_guid : id.guid;
     reader->node = node;
+    reader->common.past_banner = true;
     reader->preamble = (struct preamble){0};
     return read_node_comment(reader, line);
 }
@@ -211,6 +214,7 @@ static bool read_value(struct text_reader *reader, struct ibis_scanner *line, ui
                        uint64_t *value)
 {
     reader->node = NULL;
+    reader->common.past_banner = true;
     reader->preamble.line = reader->lines.number;
     if (!ibis_scan_hex(line, value))
         return garbled(reader, "a hexadecimal number");
@@ -221,6 +225,9 @@ static bool read_value(struct text_reader *reader, struct ibis_scanner *line, ui
 static bool read_guids(struct text_reader *reader, struct ibis_scanner line)
 {
     struct preamble *preamble = &reader->preamble;
+    if (preamble->guid_line != 0)
+        ibis_reader_note(&reader->common, preamble->guid_line, "no node follows this GUID",
+                         (struct ibis_scanner){line.end, line.end});
     preamble->guid_line = reader->lines.number;
     return read_value(reader, &line, 64, &preamble->guid) &&
            (!ibis_scan_text(&line, "(") || read_value(reader, &line, 64, &preamble->port_guid));
@@ -234,8 +241,10 @@ static bool read_gap(struct text_reader *reader, struct ibis_scanner line)
     uint16_t cause;
     if (!ibis_scan_term(&line, ibis_causes, &cause) ||
         !ibis_scan_term(&line, ibis_walked_attributes, &stated.gap.attribute) ||
-        !ibis_scan_text(&line, "route 0"))
+        !ibis_scan_text(&line, "route 0")) {
+        ibis_reader_note(&reader->common, stated.line, "not understood as a gap: ", reader->line);
         return true;
+    }
     stated.gap.cause = cause;
     while (route->hops < IBIS_MAX_HOPS && ibis_scan_text(&line, ",") &&
            ibis_scan_decimal(&line, IBIS_MAX_PORT, &number) && number > 0)
@@ -284,7 +293,7 @@ static bool read_comment(struct text_reader *reader, struct ibis_scanner line)
              ibis_scan_hex(&line, &reader->origin_guid) && ibis_scan_text(&line, "port") &&
              ibis_scan_hex(&line, &reader->origin_port_guid))
         reader->origin_line = reader->lines.number;
-    return true;
+    return ibis_reader_heed(&reader->common, line, reader->lines.number);
 }
 
 static bool scan_key(struct ibis_scanner *line, const char *key)
@@ -294,6 +303,16 @@ static bool scan_key(struct ibis_scanner *line, const char *key)
         return false;
     *line = ahead;
     return true;
+}
+
+/* Of the grouped form. */
+static bool read_heading(struct text_reader *reader, struct ibis_scanner line)
+{
+    uint64_t number;
+    if (ibis_scan_text(&line, "Chassis") && ibis_scan_decimal(&line, UINT8_MAX, &number))
+        return reader->has_chassis = true;
+    return starts_with(line, "Non-Chassis Nodes") ||
+           (reader->has_chassis && starts_with(line, "Hostname:"));
 }
 
 static bool read_line(struct text_reader *reader, struct ibis_scanner line)
@@ -315,7 +334,7 @@ static bool read_line(struct text_reader *reader, struct ibis_scanner line)
             (words->type == IBIS_CA && ibis_scan_text(&line, "Hca")))
             return read_node(reader, line, words->type);
     }
-    return true;
+    return read_heading(reader, line) || pass_over(reader);
 }
 
 /* Among nodes that share the origin's GUID, the local one has the shortest route and is first. */
@@ -340,9 +359,8 @@ static bool find_origin(struct text_reader *reader)
 static bool read_nodes(struct text_reader *reader)
 {
     struct ibis_error *error = reader->common.error;
-    struct ibis_scanner line;
-    while (ibis_next_line(&reader->lines, &line))
-        if (!read_line(reader, line))
+    while (ibis_next_line(&reader->lines, &reader->line))
+        if (!read_line(reader, reader->line))
             return false;
     if (reader->preamble.line != 0)
         return ibis_fail_at(error, reader->preamble.line, "no node follows; the file is cut off");
@@ -350,7 +368,8 @@ static bool read_nodes(struct text_reader *reader)
         return ibis_fail(error, IBIS_FAULT_ARGUMENT,
                          "no nodes in its %u lines: expected ibnetdiscover's text or ibis's JSON",
                          reader->lines.number);
-    return ibis_reader_resolve(&reader->common) &&
+    return (!reader->has_chassis || ibis_reader_add_chassis_routers(&reader->common)) &&
+           ibis_reader_resolve(&reader->common) &&
            (reader->origin_line == 0 || find_origin(reader));
 }
 

@@ -75,7 +75,7 @@ static void enter_new_directory(char path[PATH_MAX])
         parent = P_tmpdir;
     snprintf(name, sizeof name, "%s/ibis-sim.XXXXXX", parent);
     if (mkdtemp(name) == NULL || realpath(name, path) == NULL || chdir(path) != 0)
-        err(CANNOT_RUN, "cannot make a directory in %s", parent);
+        err(CANNOT_RUN, "cannot make a directory in %s (TMPDIR)", parent);
 }
 
 static pid_t spawn(char **command, const char *error_file)

@@ -96,11 +96,17 @@ proc ::ibis::fabric::NoStart {gap} {
 }
 
 proc ::ibis::fabric::parse {path bytes} {
-    create [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_parse $bytes}]
+    Loaded $path [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_parse $bytes}]
 }
 
 proc ::ibis::fabric::load {path} {
-    create [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_load $path}]
+    Loaded $path [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_load $path}]
+}
+
+proc ::ibis::fabric::Loaded {path handle} {
+    lassign [ibis::c::fabric_notes $handle] count notes
+    ibis::files::remark $path $notes $count
+    create $handle
 }
 
 # Warns of gaps and duplicates. PREFIX says which fabric is meant.

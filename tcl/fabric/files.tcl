@@ -6,6 +6,7 @@ namespace eval ::ibis::files {
     # Text that Tcl parses takes many times its size in memory, and Tcl aborts when that runs out.
     variable maxText [expr {32 << 20}]
     variable maxLines 1000000
+    variable maxNotes 20
 }
 
 # Refuses unless the process may still take that many bytes of memory.
@@ -25,6 +26,16 @@ proc ::ibis::files::blaming {prefix script} {
 # A file's name for a message: whole, since its end matters most.
 proc ::ibis::files::label {path} {
     return "\"[ibis::format::text $path]\""
+}
+
+# Warns of a file's lines. NOTES are the first of COUNT, and each begins with "line N: ".
+proc ::ibis::files::remark {path notes count} {
+    variable maxNotes
+    set notes [lrange $notes 0 $maxNotes-1]
+    foreach note $notes {ibis::warn "[label $path]: [ibis::format::text $note]"}
+    if {$count > [llength $notes]} {
+        ibis::warn "[label $path]: and [expr {$count - [llength $notes]}] more such lines"
+    }
 }
 
 proc ::ibis::files::read {path} {

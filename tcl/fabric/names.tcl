@@ -39,37 +39,60 @@ proc ::ibis::names::Read {path} {
         ibis::refuse "[ibis::files::label $path] is not text; save UTF-16 as UTF-8"
     }
     set map {}
-    set titles {}
-    for {set start 0; set number 1} {$start < [string length $text]} {incr number} {
-        set end [string first \n $text $start]
-        if {$end < 0} {set end [string length $text]}
-        set line [string trim [string range $text $start $end]]
-        set start [expr {$end + 1}]
-        set where "[ibis::files::label $path]: line $number: "
+    set notes {}
+    set count 0
+    set label [ibis::files::label $path]
+    foreach line [split $text \n] {
+        incr number
+        set line [string trim $line]
         if {$line eq "" || [string index $line 0] eq "#"} continue
-        if {![dict size $map] && ![regexp -nocase {0x[[:xdigit:]]|^\d+\s*"} $line]} {
-            lappend titles $where
-            continue
+        if {![dict size $map] && ![IsEntry $line]} {
+            if {![info exists title]} {set title $number}
+            # A title is harmless, but this may be an entry gone wrong.
+            if {![regexp {^\d+\s|^\S+\s+"|[[:xdigit:]]{12}} $line]} continue
+            set note "no GUID such as 0x0002c90300000001 begins it, so it is left out"
+        } else {
+            lassign [ibis::files::blaming "$label: line $number: " {Entry $line}] guid name note
+            if {$name eq ""} {
+                set note "$guid has no name"
+            } elseif {![dict exists $map $guid]} {
+                dict set map $guid $name
+            } elseif {[dict get $map $guid] ne $name} {
+                set note "$guid keeps its first name, [ibis::quote [dict get $map $guid]]"
+            }
         }
-        lassign [ibis::files::blaming $where {Entry $line}] guid name
-        if {$name ne "" && ![dict exists $map $guid]} {dict set map $guid $name}
+        if {$note ne "" && [incr count] <= $ibis::files::maxNotes} {
+            lappend notes "line $number: $note"
+        }
     }
-    if {![dict size $map] && [llength $titles]} {
-        ibis::refuse "[lindex $titles 0]expected a GUID such as 0x0002c90300000001, then a name"
+    if {![dict size $map] && [info exists title]} {
+        ibis::refuse "$label: line $title: expected a GUID such as 0x0002c90300000001, then a name"
     }
+    ibis::files::remark $path $notes $count
     return $map
 }
 
+proc ::ibis::names::IsEntry {line} {
+    regexp -nocase {0x[[:xdigit:]]|^\d+\s*"|^(?:[SHR]-)?[[:xdigit:]:]{12,20}(?:[\s"]|$)} $line
+}
+
+# Returns the GUID, the name, and a note if some of the line is left out.
 proc ::ibis::names::Entry {line} {
     variable maxLine
     if {[string length $line] > $maxLine} {ibis::refuse "longer than $maxLine characters"}
-    if {![regexp -nocase {^(0x[[:xdigit:]]+|\d+)(?:\s+|(?=["#])|$)(.*)$} $line - guid rest]} {
+    regexp {^([^\s"#]*)\s*(.*)$} $line - word rest
+    if {![regexp -nocase {^(0x[[:xdigit:]]+|\d+|([SHR]-)?[[:xdigit:]:]{12,19})$} $word]} {
         ibis::refuse "expected a GUID such as 0x0002c90300000001, not [ibis::quote $line]"
     }
+    set after ""
     if {[string index $rest 0] ne "\""} {
         set name [string trim [lindex [split $rest #] 0]]
-    } elseif {![regexp {^"([^"]*)"} $rest - name]} {
+    } elseif {![regexp {^"""([^"]*)"""\s*(.*)} $rest - name after]
+            && ![regexp {^"([^"]*)"\s*(.*)} $rest - name after]} {
         ibis::refuse "the name has no closing quote"
     }
-    list [Spell [string tolower $guid]] [ibis::format::text $name]
+    set note [if {[regexp {^[^#]} $after]} {
+        string cat "[ibis::quote $after] follows the name, and is left out"
+    }]
+    list [ibis::guid "a GUID" $word] [ibis::format::text $name] $note
 }

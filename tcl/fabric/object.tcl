@@ -49,12 +49,16 @@ proc ::ibis::fabric::Gap {gap} {
     dict with gap {}
     set subject "$attribute of [label $gap]"
     if {$node eq ""} {
-        set subject "the first node"
+        set subject [expr {$route eq "0" ? "the first node" : "the node there"}]
+        if {$attribute ne "NodeInfo"} {set subject "$attribute of $subject"}
+    } elseif {$cause eq "warning" && $port == 0} {
+        set subject [expr {$name eq "" ? $node : [ibis::quote $name]}]
     } elseif {$attribute eq "NodeInfo"} {
         set subject "the node behind [label $gap]"
     } elseif {![string match *PortInfo $attribute]} {
         set subject [expr {$name eq "" ? "$attribute of $node" : "$attribute of [ibis::quote $name]"}]
     }
+    set placed [expr {$node ne "" || $route ne "0"}]
     set text [switch -- $cause {
         timeout {string cat "no answer for $subject"}
         refused {format "%s was refused with status 0x%04x" $subject [lindex "$status 0" 0]}
@@ -62,12 +66,15 @@ proc ::ibis::fabric::Gap {gap} {
         invalid {string cat "$subject gave an impossible NodeInfo"}
         changed {string cat "the link at [label $gap] changed during the walk"}
         ambiguous {string cat "$subject may or may not be a known switch with its GUID"}
-        hops {string cat "the walk was cut short at [label $gap]: a route has at most 63 hops"}
+        hops {string cat "the walk was cut short at [expr {$node eq "" ? $subject : [label $gap]}]: a route has at most 63 hops"}
         limit {string cat "the walk was cut short at $subject: it has reached its limit of nodes or ports"}
         malformed {string cat "the reply for $subject was malformed"}
         plane {string cat "[label $gap] is a plane that is up, but no route from here leads into it"}
         interrupted {string cat "the walk was interrupted"}
+        warning {string cat "ibnetdiscover gave a warning" [if {$placed} {string cat " about $subject"}]}
     }]
+    # Such a warning has no route of its own.
+    if {$cause eq "warning" && $route eq "0"} {return [dict set gap message $text]}
     dict set gap message "route $route: $text"
 }
 

@@ -24,14 +24,6 @@ namespace eval ::ibis::fabric::twin {
     }
 }
 
-# Whether BYTES are for ibsim alone: its own files name nodes freely, or give link options.
-proc ::ibis::fabric::twin::isNative {bytes} {
-    regexp -line -nocase -expanded {
-        ^\s*(?:Switch|Hca|Ca|Rt)\s*\d+\s*"(?![SHR]-[[:xdigit:]]{16}(?:-\d+)?")[^"]*"
-        | ^\s*\[[^\#]*\s[wse]=\d
-    } [string range $bytes 0 65535]
-}
-
 # Returns the text for ibsim, and warns once of each kind of difference.
 proc ::ibis::fabric::twin::topology {fabric} {
     variable limits
@@ -83,6 +75,7 @@ proc ::ibis::fabric::twin::Note {kind {level 2}} {
 proc ::ibis::fabric::twin::Nodes {fabric} {
     variable words
     set nodes {}
+    set guessed [expr {[dict get [$fabric summary] source] eq "ports"}]
     set spare 0xfe00000000000000
     foreach node [$fabric nodes] {
         set id [dict get $node id]
@@ -91,11 +84,25 @@ proc ::ibis::fabric::twin::Nodes {fabric} {
             dict set node guid [format 0x%016llx $spare]
             Note duplicate
         }
+        if {$guessed && [dict get $node type] ne "Switch"} {
+            dict set node guid [MappedGuid $fabric $node]
+        }
         set prefix [lindex [dict get $words [dict get $node type]] 1]
         dict set node alias $prefix-[string range [dict get $node guid] 2 end]
         dict set nodes $id $node
     }
     return $nodes
+}
+
+# The --ports form only guesses an adapter's GUID. The twin's must lead to the same mapped name.
+proc ::ibis::fabric::twin::MappedGuid {fabric node} {
+    set guid [dict get $node guid]
+    if {![dict size $::ibis::names::map]} {return $guid}
+    set owns [lmap port [$fabric ports -id [dict get $node id]] {dict get $port guid}]
+    foreach own $owns {
+        if {[ibis::names::of $own ""] ne ""} {return $own}
+    }
+    if {[$fabric exists -portguid $guid]} {lindex $owns 0} else {set guid}
 }
 
 # Clients attach at the first node, and at an adapter's port 1 only.

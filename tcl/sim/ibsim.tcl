@@ -10,9 +10,10 @@ namespace eval ::ibis::sim::ibsim {
     variable defaultLids 30720
 }
 
-proc ::ibis::sim::ibsim::start {text options} {
+proc ::ibis::sim::ibsim::start {input options} {
     variable defaultLids
     set program [process::need ibsim ibsim-utils]
+    set text [ibis::c::file_text [dict get $input files fabric]]
     set nodes [topology::nodes $text]
     set switches 0
     set ports 0
@@ -21,21 +22,21 @@ proc ::ibis::sim::ibsim::start {text options} {
         incr ports [expr {[dict get $node ports] + 1}]
     }
     set sizes [list -N [expr {[dict size $nodes] + 1}] -S [incr switches] -P [incr ports]]
-    set lids [lmap {- lid} [regexp -all -inline {lid ([34]\d{4})\M} $text] {set lid}]
+    set high {lid (?:"[^"]*"\S*\s+)?([34]\d{4}|0x[7-9ab][[:xdigit:]]{3})\M}
+    set lids [lmap {- lid} [regexp -all -inline -nocase $high [join [dict get $input files]]] {set lid}]
     if {[tcl::mathfunc::max [dict size $nodes] {*}$lids] >= $defaultLids} {lappend sizes -L 49152}
 
     if {![regexp -line {^\[[^#]*# *lid \d+ lmc ([1-7])} $text - lmc]} {set lmc 0}
 
     set socket ibis-[RandomName]
     set ibsim [process::start [list IBSIM_SOCKNAME $socket] \
-        [list $program -s {*}$sizes {*}$options fabric] [list fabric $text]]
+        [list $program -s {*}$sizes {*}$options fabric] [dict get $input files]]
     set ibsim [dict replace $ibsim socket $socket nodes $nodes lmc $lmc \
         patience [expr {60 + [dict size $nodes] / 10}]]
     try {
         # The first prompt comes before the sockets are bound; the second proves them.
-        if {![AwaitPrompt $ibsim]} {
-            ibis::refuse "ibsim cannot load this fabric: [Complaint $ibsim]"
-        }
+        if {![AwaitPrompt $ibsim]} {ibis::refuse [Refusal $ibsim $input $output]}
+        native::report $input $output
         console $ibsim ""
     } on error {message options} {
         process::stop $ibsim
@@ -58,9 +59,18 @@ proc ::ibis::sim::ibsim::AwaitPrompt {ibsim} {
     }
 }
 
-proc ::ibis::sim::ibsim::Complaint {ibsim} {
-    set lines [lsearch -all -inline -not [process::lastLines $ibsim errors] "*cannot parse remote*"]
-    join [lmap line [lrange $lines end-2 end] {regsub {^ib\w+: \[\d+\] \w+: } $line ""}] "; "
+# Why ibsim ended while it loaded INPUT. It printed OUTPUT.
+proc ::ibis::sim::ibsim::Refusal {ibsim input output} {
+    if {[dict exists $input refusal]} {return [dict get $input refusal]}
+    set lines [lsearch -all -inline -not -regexp [process::lastLines $ibsim errors] \
+        {cannot parse remote|parsing failed}]
+    set lines [lmap line [lrange $lines end-2 end] {regsub {^ib\w+: \[\d+\] \w+: } $line ""}]
+    set where ""
+    if {[regexp {fatal: error at fabric: line (\d+)} $output - number]} {
+        set where [native::origin $input $number]
+    }
+    lappend lines {*}[native::complaints $output]
+    return "${where}ibsim cannot load this fabric: [join [lrange $lines end-2 end] {; }]"
 }
 
 # Runs one console command and returns what it printed.

@@ -1,5 +1,6 @@
 nobase_dist_package_DATA += \
 	tcl/sim/ibsim.tcl \
+	tcl/sim/native.tcl \
 	tcl/sim/opensm.tcl \
 	tcl/sim/process.tcl \
 	tcl/sim/sim.tcl \

@@ -28,6 +28,12 @@ proc ::ibis::sim::opensm::start {ibsim id options extraSettings} {
     variable settings
     variable modules
     set program [process::need opensm opensm]
+    dict for {name node} [dict get $ibsim nodes] {
+        if {[dict get $node ports] > 254} {
+            ibis::refuse "OpenSM cannot count the 255 ports of [ibis::quote $name];\
+                give it 254, or use --no-sm"
+        }
+    }
     set config ""
     dict for {name value} [dict merge $settings [dict filter $ibsim key lmc] $extraSettings] {
         append config "$name $value\n"
@@ -38,7 +44,7 @@ proc ::ibis::sim::opensm::start {ibsim id options extraSettings} {
     dict set variables GLIBC_TUNABLES glibc.malloc.tcache_count=0:glibc.malloc.perturb=255
     # Its console takes one line each time that it wakes, and would leave a second in stdio's buffer.
     set opensm [process::start $variables [list stdbuf -i0 $program --config config {*}$options] \
-        [list config $config modules $modules log ""]]
+        [list config [encoding convertto utf-8 $config] modules $modules log ""]]
     dict set opensm name opensm
     dict set opensm patience [dict get $ibsim patience]
     dict set opensm preload [dict get $variables LD_PRELOAD]

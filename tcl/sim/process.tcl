@@ -35,7 +35,7 @@ proc ::ibis::sim::process::Env {variables} {
         {*}[lmap {name value} $variables {string cat $name = $value}]
 }
 
-# Starts COMMAND in a new directory that holds FILES, a dict of names and texts.
+# Starts COMMAND in a new directory that holds FILES, a dict of names and bytes.
 proc ::ibis::sim::process::start {variables command files} {
     variable keeper
     foreach word $command {
@@ -46,15 +46,7 @@ proc ::ibis::sim::process::start {variables command files} {
         fconfigure $channel -buffering none -encoding utf-8
         gets $channel directory
         if {![file isdirectory $directory]} {ibis::sim::fail $directory}
-        dict for {name text} $files {
-            set file [open [file join $directory $name] w]
-            try {
-                fconfigure $file -encoding utf-8
-                puts -nonewline $file $text
-            } finally {
-                close $file
-            }
-        }
+        dict for {name bytes} $files {Write $directory $name $bytes}
         puts $channel ""
         fconfigure $channel -blocking 0
     } on error {message options} {
@@ -62,6 +54,23 @@ proc ::ibis::sim::process::start {variables command files} {
         return -options $options $message
     }
     dict create name [file tail [lindex $command 0]] channel $channel directory $directory
+}
+
+proc ::ibis::sim::process::Write {directory name bytes} {
+    try {
+        set file [open [file join $directory $name] wb]
+        try {puts -nonewline $file $bytes} finally {close $file}
+    } trap POSIX {- options} {
+        ibis::sim::fail "cannot write the simulator's files in [file dirname $directory]:\
+            [lindex [dict get $options -errorcode] 2]; make room there, or set TMPDIR"
+    }
+}
+
+# A program that cannot write its log only falls silent or ends, so this finds the cause.
+proc ::ibis::sim::process::CheckRoom {service} {
+    set directory [dict get $service directory]
+    if {![file isdirectory $directory]} return
+    try {Write $directory room [binary format x8192]} finally {file delete $directory/room}
 }
 
 # Returns once the process and its directory are gone.
@@ -82,13 +91,18 @@ proc ::ibis::sim::process::tell {service line} {
 proc ::ibis::sim::process::await {service seconds finished} {
     upvar 1 output output
     set channel [dict get $service channel]
-    set deadline [expr {[clock seconds] + $seconds}]
+    set checked [clock seconds]
+    set deadline [expr {$checked + $seconds}]
     set output ""
     set pause 0
     while 1 {
         set more [read $channel]
         append output $more
         if {[uplevel 1 $finished]} {return 1}
+        if {[eof $channel] || [clock seconds] > $checked + 1} {
+            set checked [clock seconds]
+            CheckRoom $service
+        }
         if {[eof $channel]} {return 0}
         if {[clock seconds] > $deadline} {
             return -code error -errorcode {IBIS TIMEOUT} \

@@ -102,7 +102,7 @@ proc ::ibis::sim::Start {- given} {
     set ready 0
     try {
         ibis::progress "Starting the simulator"
-        set ibsim [ibsim::start [topology::text $spec] $options]
+        set ibsim [ibsim::start [topology::input $spec] $options]
         set first [lindex [dict keys [dict get $ibsim nodes]] 0]
         dict set running $sim [dict create ibsim $ibsim opensm {} node $first]
         dict set running $sim node [Node $sim $given]

@@ -1,89 +1,56 @@
 # From what a user asks for to the text that ibsim loads.
 
+ibis::library sim/native
+
 namespace eval ::ibis::sim::topology {
+    namespace path ::ibis::sim
     variable maxNodes 49151
-    variable maxLine 4096
-    variable header {^(Switch|Hca|Ca|Rt)\s+(\d+)\s*"([^"]+)"\s*(#.*)?$}
 }
 
-# The one place where a spec, fattree:RADIX?:PODS? or a file's name, becomes ibsim's text.
-proc ::ibis::sim::topology::text {spec} {
+# The one place where a spec, fattree:RADIX?:PODS? or a file's name, becomes ibsim's input. That is
+# a dict, whose `files` are names and bytes, with `fabric` among them. See also native::read.
+proc ::ibis::sim::topology::input {spec} {
     if {[regexp -nocase {^fattree(?::([^:]*)(?::(.*))?)?$} $spec - radix pods]} {
-        return [FatTree [expr {[string match *:* $spec] ? $radix : 4}] $pods]
+        return [list files [list fabric [FatTree [expr {[string match *:* $spec] ? $radix : 4}] $pods]]]
     }
-    if {![file exists $spec] || [file isdirectory $spec]} {
+    if {$spec ne "-" && (![file exists $spec] || [file isdirectory $spec])} {
         ibis::refuse "no topology file [ibis::quote $spec]: give a file, or fattree:RADIX"
     }
     ibis::library fabric/twin
     set bytes [ibis::files::read $spec]
-    if {[ibis::fabric::twin::isNative $bytes]} {
-        return [Native $spec [ibis::files::decode $spec $bytes]]
+    if {[native::recognizes $spec $bytes]} {return [native::read $spec $bytes]}
+    try {
+        set fabric [ibis::fabric::parse $spec $bytes]
+    } trap {IBIS ARGUMENT} {refusal options} {
+        # ibsim asks less of a file than `load` does, so it has the last word.
+        if {[catch {native::read $spec $bytes} input]} {return -options $options $refusal}
+        return [dict set input refusal $refusal]
     }
-    set fabric [ibis::fabric::parse $spec $bytes]
-    try {ibis::fabric::twin::topology $fabric} finally {$fabric destroy}
+    unset bytes
+    try {set text [ibis::fabric::twin::topology $fabric]} finally {$fabric destroy}
+    list files [list fabric [encoding convertto utf-8 $text]]
 }
 
 # The nodes of ibsim's text, in order: id -> {type ports description}.
 proc ::ibis::sim::topology::nodes {text} {
-    variable header
     variable maxNodes
     set nodes {}
+    set module ""
     foreach line [split $text \n] {
-        if {[string index $line 0] eq "\[" || ![regexp $header $line - type ports id rest]} continue
+        if {[string index $line 0] eq "\[" || [regexp {^module[^"]*"([^"]*)} $line - module]
+                || ![regexp {^(Switch|Hca|Ca|Rt) (\d+) "([^"]*)"[^#]*(.*)} $line - type ports id rest]} {
+            continue
+        }
         if {![regexp {^#\s*"([^"]*)} $rest - description]} {
             regexp {^#?\s*(.*?)(?: (?:enhanced port|base port|lid|lmc) .*)?$} $rest - description
         }
-        dict set nodes $id [dict create type $type ports [scan $ports %d] description $description]
+        dict set nodes [native::fullId $module $id] \
+            [dict create type $type ports $ports description $description]
     }
     if {[dict size $nodes] > $maxNodes} {
         ibis::refuse "a subnet holds at most $maxNodes nodes, not [dict size $nodes]"
     }
     return $nodes
-}
-
-# ibsim's own form, tidied: ibsim is particular about letter case, indents and empty lines.
-proc ::ibis::sim::topology::Native {path text} {
-    variable header
-    variable maxLine
-    variable maxNodes
-    set lines {}
-    set defined {}
-    set cabledTo {}
-    set number 0
-    foreach line [split $text \n] {
-        incr number
-        set line [string trim $line]
-        set problem ""
-        if {$line eq "" || [string index $line 0] eq "#"} {
-            continue
-        } elseif {[string length $line] > $maxLine} {
-            set problem "longer than $maxLine characters"
-        } elseif {[regexp -nocase $header $line - type ports id rest]} {
-            scan $ports %d ports
-            if {$ports < 1 || $ports > 254} {set problem "a node has 1 to 254 ports"}
-            if {[dict exists $defined $id]} {set problem "[ibis::quote $id] is defined twice"}
-            dict set defined $id {}
-            if {[dict size $defined] > $maxNodes} {set problem "a subnet holds at most $maxNodes nodes"}
-            lappend lines "" [string trim "[string totitle $type] $ports \"$id\" $rest"]
-        } elseif {[regexp {^\[\s*(\d+)\s*\]([^"]*)"([^"]+)"\s*\[\s*(\d+)\s*\](.*)$} $line \
-                - port guid peer peerPort rest]} {
-            if {![dict size $defined]} {set problem "a port comes before any node"}
-            dict set cabledTo $peer $number
-            lappend lines "\[[scan $port %d]\]$guid\"$peer\"\[[scan $peerPort %d]\]$rest"
-        } elseif {[regexp -nocase {^(\w+guid|vendid|devid)\s*=\s*(.*)$} $line - key value]} {
-            lappend lines "" [string tolower $key]=$value
-        } elseif {[dict size $defined] || [regexp -nocase {^(Switch|Hca|Ca|Rt)\s+\d} $line]} {
-            set problem "expected a node or a port, not [ibis::quote $line]"
-        }
-        if {$problem ne ""} {ibis::refuse "[ibis::quote $path] line $number: $problem"}
-    }
-    if {![dict size $defined]} {ibis::refuse "[ibis::quote $path] describes no node"}
-    dict for {peer number} $cabledTo {
-        if {![dict exists $defined $peer]} {
-            ibis::refuse "[ibis::quote $path] line $number: there is no node [ibis::quote $peer]"
-        }
-    }
-    return [join $lines \n]\n
 }
 
 # Three levels: each pod has RADIX/2 leaves and as many spines, and each leaf RADIX/2 hosts.

@@ -53,6 +53,7 @@ proc ::ibis::tool::routes::load {path} {
     if {![dict exists $file version] || [dict get $file version] ne $version} {
         ibis::refuse "$label is in another version of the format; this ibis reads version $version"
     }
+    ibis::files::blaming "$label: " {ibis::files::need [Weight $file]}
     try {
         set tables [dict create \
             lids [dict map {lid owner} [dict get $file lids] {
@@ -68,6 +69,18 @@ proc ::ibis::tool::routes::load {path} {
         ibis::warn "$label: [ibis::format::text $message]"
     }
     return $tables
+}
+
+# The memory that a file's tables take as lists, and while they are checked.
+proc ::ibis::tool::routes::Weight {file} {
+    set digits 0
+    # What is damaged is refused later.
+    catch {
+        dict for {- switch} [dict get $file switches] {
+            if {[dict exists $switch lft]} {incr digits [string bytelength [dict get $switch lft]]}
+        }
+    }
+    expr {$digits * 8}
 }
 
 proc ::ibis::tool::routes::Name {id name} {
@@ -153,6 +166,9 @@ proc ::ibis::tool::routes::compare {old new} {
         if {[dict exists $old switches $id unicast] && [dict exists $switch unicast]} {
             set before [dict get $old switches $id unicast]
             set after [dict get $switch unicast]
+            ibis::files::blaming "the tables differ in [llength $changes] entries or more: " {
+                ibis::files::need [expr {([llength $changes] + [llength $destinations]) * 2000}]
+            }
             foreach row [expr {$sameLids && $before eq $after ? {} : $destinations}] {
                 lassign $row oldLid lid name
                 if {[Entry $before $oldLid] eq [Entry $after $lid]} continue

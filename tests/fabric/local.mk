@@ -9,5 +9,6 @@ SUITES += \
 	tests/fabric/planes.test \
 	tests/fabric/program.test \
 	tests/fabric/rates.test \
+	tests/fabric/remarks.test \
 	tests/fabric/walk.test
 EXTRA_DIST += tests/support/subnet.tcl
