@@ -31,10 +31,15 @@ static int write_packet(const struct source *source, struct ibis_packet packet, 
     clock_gettime(CLOCK_REALTIME, &passage.time);
     uint8_t *masked = NULL;
     if (source->registry != NULL) {
-        masked = malloc(packet.length);
+        masked = malloc(2 * packet.length);
         if (masked == NULL)
             return ENOMEM;
         ibis_keys_mask(source->registry, packet.mad, packet.length, masked, false);
+        if (memcmp(masked, packet.mad, packet.length) != 0) {
+            uint8_t *hidden = masked + packet.length;
+            ibis_keys_mask(source->registry, packet.mad, packet.length, hidden, true);
+            passage.hidden = hidden;
+        }
         packet.mad = masked;
     }
     const int errnum = ibis_pcap_write(&source->capture->pcap, &passage);

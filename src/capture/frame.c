@@ -6,6 +6,7 @@
 enum { ERF_SIZE = 16, LRH_SIZE = 8, GRH_SIZE = 40, BTH_SIZE = 12, DETH_SIZE = 8 };
 enum { ICRC_SIZE = 4, VCRC_SIZE = 2 };
 enum { ERF_INFINIBAND = 21, ERF_VARYING_LENGTH = 4, ERF_SECOND_INTERFACE = 1 };
+enum { ERF_AT_RECORD_LENGTH = 10 };
 enum { NEXT_IS_BTH = 2, NEXT_IS_GRH = 3, GRH_NEXT_IS_BTH = 0x1b, UD_SEND_ONLY = 0x64 };
 enum { MANAGEMENT_LANE = 15, DEFAULT_PKEY = 0xffff };
 enum { RMPP_LAST = 4, AT_SEGMENT = 28, AT_PAYLOAD_LENGTH = 32, RMPP_END = 36 };
@@ -68,6 +69,38 @@ static void put_segment(uint8_t *mad, const struct ibis_passage *passage, size_t
     ibis_bytes_set(mad, AT_PAYLOAD_LENGTH, 4, payload);
 }
 
+static void put_mad(uint8_t *mad, const struct ibis_passage *passage, size_t index)
+{
+    if (needs_segments(passage))
+        put_segment(mad, passage, index);
+    else
+        memcpy(mad, passage->packet->mad, smaller(passage->packet->length, IBIS_MAD_SIZE));
+}
+
+/*
+ * A zeroed key must not pass for a key of 0. So "ibismask" and a bit for each byte of the MAD
+ * follow the packet, where other readers see an ERF record's padding. Returns the size.
+ */
+static size_t put_mask_trailer(uint8_t *trailer, const uint8_t *mad,
+                               const struct ibis_passage *passage, size_t index)
+{
+    static const uint8_t mark[] = {'i', 'b', 'i', 's', 'm', 'a', 's', 'k'};
+    if (passage->hidden == NULL)
+        return 0;
+    struct ibis_packet packet = *passage->packet;
+    struct ibis_passage with_ones = *passage;
+    uint8_t ones[IBIS_MAD_SIZE] = {0};
+    packet.mad = passage->hidden;
+    with_ones.packet = &packet;
+    put_mad(ones, &with_ones, index);
+    if (memcmp(ones, mad, sizeof ones) == 0)
+        return 0;
+    memcpy(trailer, mark, sizeof mark);
+    for (uint32_t at = 0; at < IBIS_MAD_SIZE; at++)
+        ibis_bits_set(trailer + sizeof mark, at, 1, ones[at] != mad[at]);
+    return IBIS_MASK_TRAILER_SIZE;
+}
+
 static void find_ends(const struct ibis_passage *passage, struct end *near, struct end *far)
 {
     const struct ibis_address *address = &passage->packet->address;
@@ -91,7 +124,6 @@ static void put_erf(uint8_t *erf, const struct ibis_passage *passage, size_t wir
     memcpy(erf, &stamp, sizeof stamp);
     erf[8] = ERF_INFINIBAND;
     erf[9] = ERF_VARYING_LENGTH | (passage->outgoing ? 0 : ERF_SECOND_INTERFACE);
-    ibis_bytes_set(erf, 10, 2, ERF_SIZE + wire_size);
     ibis_bytes_set(erf, 14, 2, wire_size);
 }
 
@@ -144,9 +176,9 @@ size_t ibis_frame_build(const struct ibis_passage *passage, size_t index,
         ibis_bytes_set(deth, 0, 4, address->qkey != 0 ? address->qkey : IBIS_GSI_QKEY);
     ibis_bytes_set(deth, 5, 3, from->qp);
 
-    if (needs_segments(passage))
-        put_segment(mad, passage, index);
-    else
-        memcpy(mad, packet->mad, smaller(packet->length, IBIS_MAD_SIZE));
-    return ERF_SIZE + counted + VCRC_SIZE;
+    put_mad(mad, passage, index);
+    size_t size = ERF_SIZE + counted + VCRC_SIZE;
+    size += put_mask_trailer(frame + size, mad, passage, index);
+    ibis_bytes_set(frame, ERF_AT_RECORD_LENGTH, 2, size);
+    return size;
 }

@@ -6,10 +6,13 @@
 
 #include <time.h>
 
-enum { IBIS_MAX_FRAME_SIZE = 16 + 8 + 40 + 12 + 8 + IBIS_MAD_SIZE + 6 };
+enum { IBIS_MASK_TRAILER_SIZE = 8 + IBIS_MAD_SIZE / 8 };
+enum { IBIS_MAX_FRAME_SIZE = 16 + 8 + 40 + 12 + 8 + IBIS_MAD_SIZE + 6 + IBIS_MASK_TRAILER_SIZE };
 
 struct ibis_passage {
     const struct ibis_packet *packet;
+    /* NULL, or the MAD with all ones where `packet` has zeros for a key. */
+    const uint8_t *hidden;
     const struct ibis_local_port *local;
     bool outgoing;
     struct timespec time;

@@ -11,6 +11,7 @@ ibis_CPPFLAGS = $(AM_CPPFLAGS) $(TCL_CPPFLAGS) -DPACKAGE_FROM_BINDIR='"$(package
 ibis_LDADD = $(TCL_LIB_SPEC) -ledit -lpthread
 
 nobase_dist_package_DATA += \
+	tcl/shell/bytes.tcl \
 	tcl/shell/complete.tcl \
 	tcl/shell/history.tcl \
 	tcl/shell/keys.tcl \

@@ -31,6 +31,7 @@ has OWNER FIELDS CAPABILITY"
     print ibis::attribute::Print
     json ibis::attribute::Json
     complete ibis::attribute::Complete
+    bytes ibis::attribute::Bytes
 }
 
 proc ::ibis::attribute::Run {port {action {}} args} {
@@ -159,6 +160,13 @@ proc ::ibis::attribute::Json {result args} {
         }
         default {list string}
     }] $result
+}
+
+proc ::ibis::attribute::Bytes {args} {
+    foreach {action at} {decode 2 encode 3} {
+        if {[lindex $args 0] ne $action || [llength $args] <= $at} continue
+        return [list $at BYTES [list attribute [lindex $args 1]]]
+    }
 }
 
 proc ::ibis::attribute::Complete {args} {

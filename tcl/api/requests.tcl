@@ -62,7 +62,7 @@ apply {{} {
             {-attribute ID "a number, or an attribute's name"}
             {-data BYTES "the payload; by RMPP if it exceeds one MAD"}
             {-offset N "the byte at which the payload starts"}
-            {-mad BYTES "a whole MAD, in place of class, method, attribute and data"}
+            {-mad MAD "a whole MAD, in place of class, method, attribute and data"}
             {-noreply {} "do not wait for an answer"}
         } $addressing]]
 } ::ibis::request}
@@ -115,6 +115,7 @@ ibis::verb batch ibis::request::Batch {
     print ibis::result::printBatch
     json ibis::result::batchJson
     failed ibis::result::batchFailed
+    bytes ibis::request::BatchBytes
 }
 
 proc ::ibis::request::Batch {port args} {
@@ -139,6 +140,14 @@ proc ::ibis::request::Batch {port args} {
         }
         if {![llength $from]} return
     }
+}
+
+proc ::ibis::request::BatchBytes {args} {
+    set requests [dict get [ParseBatch $args] requests]
+    if {![string is list $requests]} return
+    set at [lsearch -exact $args $requests]
+    set index -1
+    concat {*}[lmap request $requests {ibis::requestByteWords $request [list $at [incr index]]}]
 }
 
 # Options are told by position: looking at a long list as a word would copy it as text.
@@ -179,6 +188,7 @@ ibis::verb await ibis::request::Await {
     arguments {VERB ?WORD...?}
     print {ibis::request::Forward print}
     json {ibis::request::Forward json}
+    bytes {apply {args {ibis::requestByteWords $args}}}
     complete {apply {args {if {![llength $args]} {list get set clear query delete send batch}}}}
 }
 

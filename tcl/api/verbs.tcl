@@ -12,10 +12,12 @@ ibis::library api/json
 #   json       the same, returning JSON
 #   failed     the same, returning true for a finding or a gap (exit status 1)
 #   complete   prefix called with each word so far; returns candidates for the next word
+#   bytes      the same, returning what ibis::byteWords does; or "none". Without it, the words that
+#              `arguments` and `options` call BYTES or MAD are bytes.
 proc ::ibis::verb {name command declaration} {
     variable verbs
     dict set verbs $name [dict merge {
-        summary {} arguments {} options {} details {} print {} json {} failed {} complete {}
+        summary {} arguments {} options {} details {} print {} json {} failed {} complete {} bytes {}
     } $declaration [list command $command]]
     return
 }
@@ -43,6 +45,42 @@ proc ::ibis::usage {name} {
     set declared [declaration $name]
     set options [expr {[llength [dict get $declared options]] ? "?-option ...?" : ""}]
     join [concat ibis $name [dict get $declared arguments] $options]
+}
+
+# Which of a verb's words are bytes, so that the command line can give them in hexadecimal. Returns
+# for each a path for lindex, a name for messages, and its kind: mad, data or {attribute NAME}.
+proc ::ibis::byteWords {name words} {
+    set declared [declaration $name]
+    set finder [dict get $declared bytes]
+    if {$finder eq "none"} return
+    if {$finder ne ""} {return [{*}$finder {*}$words]}
+    set kinds {BYTES data MAD mad}
+    set takes [concat {*}[lmap row [dict get $declared options] {lrange $row 0 1}]]
+    set arguments [dict get $declared arguments]
+    set places {}
+    for {set i 0} {$i < [llength $words]} {incr i} {
+        set what [string tolower [lindex $words $i]]
+        if {$what eq "--"} {
+            set takes {}
+            continue
+        } elseif {![dict exists $takes $what]} {
+            set arguments [lassign $arguments what]
+            set value [set what [string trim $what ?]]
+        } elseif {[set value [dict get $takes $what]] ne "" && [incr i] == [llength $words]} {
+            break
+        }
+        if {[dict exists $kinds $value]} {lappend places $i $what [dict get $kinds $value]}
+    }
+    return $places
+}
+
+# The same for a request, which is a verb and its words, with PATH before each path.
+proc ::ibis::requestByteWords {request {path {}}} {
+    if {![string is list $request] || [string tolower [lindex $request 0]] ni [verbNames]} return
+    set places [byteWords [string tolower [lindex $request 0]] [lrange $request 1 end]]
+    concat {*}[lmap {inner what kind} $places {
+        list [list {*}$path [expr {[lindex $inner 0] + 1}] {*}[lrange $inner 1 end]] $what $kind
+    }]
 }
 
 # Parses a verb's words into a dict. Options lose their dash and positional words are named in

@@ -36,6 +36,17 @@ proc ::ibis::shell::keys::number {what value} {
     return $number
 }
 
+# A line that gives no key. Only a title and OpenSM's other settings pass in silence. The messages
+# do not repeat the line, which may hold a key.
+proc ::ibis::shell::keys::LeaveOut {where line isOpenSm isTop} {
+    if {$isOpenSm && [regexp {^(?![a-z]{0,3}_?k[eay]+\s)[a-z]\w{2,}(?:\s|$)} $line]} return
+    if {$isTop && ![regexp {\d|[[:xdigit:]]{8}} $line]} return
+    if {[regexp -nocase {0x[[:xdigit:]]|[[:xdigit:]]{8}|^\S+[\s=:]+\d+$|key\M.*\d} $line]} {
+        ibis::refuse "$where names no key: a line reads `mkey NUMBER`, and a comment starts with #"
+    }
+    ibis::warn "$where names no key, and is left out: a comment starts with #"
+}
+
 # The port options for the keys in a file of "NAME VALUE" lines, such as an opensm.conf.
 proc ::ibis::shell::keys::fromFile {path} {
     variable options
@@ -52,18 +63,25 @@ proc ::ibis::shell::keys::fromFile {path} {
 
     set keys {}
     set number 0
-    foreach line [split [string trimleft $text \ufeff] \n] {
+    set isOpenSm [regexp -line {^\s*(?:m_key_\w+|\w*sm_priority|subnet_prefix|routing_engine|sweep_interval)\s} $text]
+    foreach line [split [string map {\ufeff "" \u00a0 " "} $text] \n] {
         set where "[ibis::quote $path] line [incr number]"
         set line [string trim [regsub {#.*} $line ""]]
+        if {$line eq ""} continue
         if {[regexp {^(0[xX][[:xdigit:]]+|\d+)$} $line]} {set line "mkey $line"}
         set line [regsub -nocase {^(export\s+)?(IBIS_)?} $line ""]
-        if {![regexp -nocase {^([-\w]*key)\M[\s=:]*(.*)$} $line - word value]} continue
+        # As people spell it: "M Key", and the quotes and commas of JSON, YAML and CSV.
+        regsub -nocase {^["']?(m|sm|sa|b|cc|vs)\s+key\M} $line {\1key} line
+        if {![regexp -nocase {^["']?([-\w]*key)\M["']?[\s=:,]*(.*)$} $line - word value]} {
+            LeaveOut $where $line $isOpenSm [expr {![dict size $keys]}]
+            continue
+        }
         set option -[string map {_ "" - ""} [string tolower $word]]
         if {$option ni $options && $option ne "-sakey"} {
             ibis::refuse "$where: [ibis::quote $word] must be\
                 [ibis::choices [string map {- ""} $options]]"
         }
-        set value [number "$where: $word" [string trim $value {"'}]]
+        set value [number "$where: $word" [string trim $value {"',;}]]
         if {[dict exists $keys $option] && [dict get $keys $option] != $value} {
             ibis::refuse "$where: $word is given twice"
         }

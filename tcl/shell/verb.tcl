@@ -21,6 +21,11 @@ proc ::ibis::shell::verb::job {given verb words} {
     }
     set own [list {*}[Unbraced $verb $own] {*}[lrange $words $end end]]
 
+    if {[llength [set places [ibis::byteWords $verb $own]]]} {
+        ibis::library shell/bytes
+        set own [ibis::shell::bytes::convert $own $places]
+    }
+
     ibis::shell::c::catchSignals verb
     # A failed callback, such as a trace's on a full disk, is the verb's failure.
     interp bgerror {} {apply {{message options} {
@@ -39,11 +44,13 @@ proc ::ibis::shell::verb::job {given verb words} {
 # Commas between the names of -fields spare the quotes.
 proc ::ibis::shell::verb::Unbraced {verb words} {
     set result {}
+    set action [expr {$verb in {await attribute} ? [lindex $words 0] : $verb}]
     while {[llength $words]} {
         set words [lassign $words word]
         if {[string index $word 0] eq "\{"} {
             # Other verbs take lists of lists, where one pair of braces has a meaning.
-            set extra [expr {![info complete $word] || $verb in {get set clear query delete}}]
+            set extra [expr {![info complete $word]
+                || $action in {get set clear query delete trap inject encode decode}}]
             while {![info complete $word] && [llength $words]} {
                 set words [lassign $words next]
                 append word " " $next
@@ -51,9 +58,23 @@ proc ::ibis::shell::verb::Unbraced {verb words} {
             if {$extra && [string is list $word] && [llength $word] == 1} {lassign $word word}
         }
         if {[string equal -nocase [lindex $result end] -fields]} {set word [string map {, " "} $word]}
+        if {$action eq "batch" && [string match -nocase {*-fields *,*} $word]} {
+            set word [RequestsWithoutCommas $word]
+        }
         lappend result $word
     }
     return $result
+}
+
+proc ::ibis::shell::verb::RequestsWithoutCommas {requests} {
+    if {![string is list $requests]} {return $requests}
+    lmap request $requests {
+        if {[string is list $request] && [set at [lsearch -exact -nocase $request -fields]] >= 0
+                && $at + 1 < [llength $request]} {
+            lset request $at+1 [string map {, " "} [lindex $request $at+1]]
+        }
+        set request
+    }
 }
 
 # Returns the exit status.

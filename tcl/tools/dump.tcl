@@ -7,27 +7,53 @@ ibis::library tools/dump/source
 namespace eval ::ibis::dump {
     # What the last dump read from a pipe, which --json cannot read a second time.
     variable piped {}
+    variable maxText [expr {256 << 20}]
+    # The most memory that one byte of a long message takes while it is shown.
+    variable costOfByte 200
 }
 
 proc ::ibis::dump::Verb {port args} {
     variable piped
     set given [Given $args]
     if {[dict exists $given source]} {
-        try {
-            uplevel #0 [list ::source -encoding utf-8 [dict get $given source]]
-        } trap {TCL VALUE PATH} message {
-            ibis::refuse "-source: $message"
+        set script [dict get $given source]
+        if {![file readable $script] || [file isdirectory $script]} {
+            ibis::refuse "-source: cannot read the script [ibis::quote $script]"
         }
+        uplevel #0 [list ::source -encoding utf-8 $script]
     }
     forget
     set loaded [Load $given]
     set piped [expr {[IsPipe [dict get $given mad]] ? $loaded : ""}]
+    foreach warning [dict get $loaded warnings] {ibis::warn $warning}
     if {[dict get $given list]} {return [Listed $loaded $given]}
     if {[dict exists $loaded others]} {return [Capture $loaded $given]}
-    join [lmap message [dict get $loaded messages] {
-        set message [examine [dict get $message mad] [dict get $given showkeys]]
-        if {[dict get $given brief]} {Title $message} else {Whole [Title $message] $message}
-    }] [expr {[dict get $given brief] ? "\n" : "\n\n"}]
+    set text ""
+    foreach passage [dict get $loaded messages] {
+        set message [Passage $passage $given]
+        set title [Title $message][Shortfall $message]
+        if {[dict get $given brief] || [dict exists $message orphan]} {
+            Append text $title
+        } else {
+            Append text [Whole $title $message] ""
+        }
+    }
+    string trimright $text \n
+}
+
+# Adds lines to a dump. Before it is printed, the text is copied a few times.
+proc ::ibis::dump::Append {textName args} {
+    variable maxText
+    variable reserve
+    upvar 1 $textName text
+    set before [string bytelength $text]
+    foreach line $args {append text $line \n}
+    set length [string bytelength $text]
+    if {$length >> 20 == $before >> 20} return
+    if {$length > $maxText} {
+        ibis::refuse "the dump is longer than [expr {$maxText >> 20}] MiB: use -brief, or -first and -last"
+    }
+    ibis::files::need [expr {$reserve + 5 * $length}]
 }
 
 proc ::ibis::dump::Given {words} {
@@ -35,11 +61,12 @@ proc ::ibis::dump::Given {words} {
     if {[dict get $given brief] && [dict get $given full]} {
         ibis::refuse "-brief cannot go with -full"
     }
+    # --show-keys is a default of the ports, which a dump does not otherwise need.
+    if {[namespace exists ::ibis::port] && [ibis defaults -showkeys]} {dict set given showkeys 1}
     set most [expr {1 << 62}]
     dict set given first [ibis::integer -first [dict get $given first] 1 $most]
     set last [dict get [dict merge [list last $most] $given] last]
     dict set given last [ibis::integer -last $last [dict get $given first] $most]
-    if {[dict get $given mad] eq "-"} {dict set given mad /dev/stdin}
     return $given
 }
 
@@ -48,7 +75,7 @@ proc ::ibis::dump::Load {given} {
 }
 
 proc ::ibis::dump::IsPipe {name} {
-    expr {![catch {file stat $name status}] && $status(type) ne "file"}
+    expr {$name eq "-" || [source::isFile $name] && ![file isfile $name]}
 }
 
 proc ::ibis::dump::Title {message} {
@@ -69,7 +96,9 @@ proc ::ibis::dump::Count {count noun} {
 }
 
 proc ::ibis::dump::Whole {title message} {
+    variable costOfByte
     set length [string length [dict get $message mad]]
+    if {$length > 4096} {ibis::files::need [expr {$costOfByte * $length}]}
     set lines [list "$title, $length bytes" {*}[rows::lines $message]]
     if {[dict exists $message fields] && [dict size [dict get $message fields]]} {
         lappend lines "Fields of [dict get $message layout]"
@@ -83,12 +112,14 @@ proc ::ibis::dump::Status {message} {
 
 # Indented lines of the fields, or of each record's.
 proc ::ibis::dump::Decoded {message} {
+    variable reserve
     set layout [dict get $message layout]
     if {[dict exists $message fields]} {return [Described $layout [dict get $message fields]]}
     set lines {}
     if {[dict exists $message records]} {
         foreach record [dict get $message records] {
             lappend lines "  Record [incr number]" {*}[Described $layout $record]
+            if {$number % 1024 == 0} {ibis::files::need [expr {$reserve + 200 * [llength $lines]}]}
         }
     }
     return $lines
@@ -101,24 +132,24 @@ proc ::ibis::dump::Described {layout fields} {
 
 proc ::ibis::dump::Capture {loaded given} {
     set messages [dict get $loaded messages]
-    set lines {}
+    set text ""
     set latencies {}
     set unanswered 0
     foreach passage $messages {
         set message [Passage $passage $given]
-        set title [Line $message [dict get [lindex $messages 0] time]]
+        set title [Line $message [dict get $loaded start]]
         if {[dict exists $message latency]} {lappend latencies [dict get $message latency]}
         if {[dict exists $message reply] && [dict get $message reply] eq ""} {incr unanswered}
         if {[dict get $given full] && ![dict exists $message orphan]} {
-            lappend lines [Whole $title $message] ""
+            Append text [Whole $title $message] ""
             continue
         }
-        lappend lines $title
+        Append text $title
         if {[dict get $given brief]} continue
         if {[dict get $message status]} {
-            lappend lines "    [Status $message]"
+            Append text "    [Status $message]"
         } else {
-            lappend lines {*}[Decoded [Telling $message]]
+            Append text {*}[Decoded [Telling $message]]
         }
     }
     set summary "[Count [llength $messages] MAD]: [Count [llength $latencies] request] answered,\
@@ -132,16 +163,19 @@ proc ::ibis::dump::Capture {loaded given} {
     if {[dict get $loaded others]} {
         append summary "; [Count [dict get $loaded others] "other packet"]"
     }
-    join [lappend lines $summary] \n
+    append text $summary
 }
 
 # Without the segments before it, nothing tells which bytes of a segment are keys.
 proc ::ibis::dump::Passage {passage given} {
+    variable reserve
     set mad [dict get $passage mad]
+    set masked [expr {[dict exists $passage masked] ? [dict get $passage masked] : ""}]
     if {![dict exists $passage orphan]} {
-        return [dict merge $passage [examine $mad [dict get $given showkeys]]]
+        if {[string length $mad] > 4096} {ibis::files::need [expr {$reserve + 8 * [string length $mad]}]}
+        return [dict merge $passage [examine $mad [dict get $given showkeys] $masked]]
     }
-    set message [examine [string range $mad 0 39] [dict get $given showkeys]]
+    set message [examine [string range $mad 0 39] [dict get $given showkeys] $masked]
     dict merge $passage [dict remove $message fields records]
 }
 
@@ -164,14 +198,21 @@ proc ::ibis::dump::Line {message start} {
     dict with message {}
     set line [format "#%d %.6f " $packet [expr {($time - $start) / 1e9}]]
     if {$slid != 0xffff || $dlid != 0xffff} {append line "LID $slid > $dlid "}
-    append line [Title $message]
-    if {[info exists segments] && $segments > 1} {append line ", $segments segments"}
-    if {[info exists cut]} {append line ", only $cut bytes captured"}
-    if {[info exists orphan]} {append line ", a segment whose start is missing"}
+    append line [Title $message] [Shortfall $message]
     if {[info exists reply]} {
         append line [expr {$reply eq "" ? ", no reply" : ", reply in #$reply"}]
     }
     if {[info exists request]} {append line ", answers #$request, latency [Duration $latency]"}
+    return $line
+}
+
+# What the packets of a message lack, and how many they were.
+proc ::ibis::dump::Shortfall {message} {
+    dict with message {}
+    set line ""
+    if {[info exists segments] && $segments > 1} {append line ", $segments segments"}
+    if {[info exists cut]} {append line ", only $cut bytes captured"}
+    if {[info exists orphan]} {append line ", a segment whose start is missing"}
     return $line
 }
 
@@ -180,9 +221,11 @@ proc ::ibis::dump::Duration {nanoseconds} {
 }
 
 proc ::ibis::dump::Listed {loaded given} {
+    variable reserve
     lmap passage [dict get $loaded messages] {
+        if {[incr count] % 256 == 0} {ibis::files::need $reserve}
         set message [Passage $passage $given]
-        set message [dict merge [dict remove $message layout offset hidden mad] \
+        set message [dict merge [dict remove $message layout offset hidden masked mad] \
             [dict filter $message key mad]]
         foreach key {time latency} {
             if {![dict exists $message $key]} continue
@@ -198,6 +241,7 @@ proc ::ibis::dump::Print {result args} {
 }
 
 proc ::ibis::dump::Json {result args} {
+    variable costOfByte
     variable piped
     set given [Given $args]
     if {![dict get $given list]} {
@@ -208,15 +252,20 @@ proc ::ibis::dump::Json {result args} {
         partial boolean  orphan boolean  cut number  request number  reply number  latency number
         modifier number  status number  mad bytes
     }
-    set objects [lmap message $result {
+    set text ""
+    set separator ""
+    foreach message $result {
         set own $shape
         if {[dict exists $message fields] || [dict exists $message records]} {
             set fields [recall ibis::attribute::shape [dict get $message attribute]]
             lappend own fields $fields records [list list $fields]
         }
-        ibis::json::encode [list dict $own] $message
-    }]
-    ibis::json::encode {list json} $objects
+        set length [string length [dict get $message mad]]
+        if {$length > 4096} {ibis::files::need [expr {$costOfByte * $length}]}
+        Append text $separator[ibis::json::encode [list dict $own] $message]
+        set separator ", "
+    }
+    return "\[[string map {\n {}} $text]\]"
 }
 
 # Writes a MAD that a port has sent or received. ADDRESS is the other end's.
@@ -240,12 +289,13 @@ ibis::verb dump ::ibis::dump::Verb {
         {-brief {} "one line for each MAD"}
         {-full {} "a capture's MADs row by row too"}
         {-list {} "a dict for each MAD, in place of text"}
-        {-first N "start at this packet of a capture" 1}
-        {-last N "end at this packet"}
+        {-first N "start at this packet of a capture, or at this MAD" 1}
+        {-last N "end at this packet or MAD"}
         {-source SCRIPT "first run this Tcl file, which declares attributes"}
     }
     details "MAD is bytes, hexadecimal text, a file of either, or a pcap or pcapng file.\
         - is standard input. No adapter is needed."
+    bytes none
     print ::ibis::dump::Print
     json ::ibis::dump::Json
 }

@@ -1,3 +1,4 @@
 SUITES += \
 	tests/dump/capture.test \
-	tests/dump/dump.test
+	tests/dump/dump.test \
+	tests/dump/pasted.test

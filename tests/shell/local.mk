@@ -1,4 +1,5 @@
 SUITES += \
+	tests/shell/bytes.test \
 	tests/shell/complete.test \
 	tests/shell/keys.test \
 	tests/shell/manual.test \

@@ -1,153 +1,156 @@
-# Hexadecimal text as people paste it: plain, in a C array, or from xxd, od, hexdump -C,
-# tcpdump, Wireshark, the debug output of infiniband-diags, or our own dumps and traces.
+# Hexadecimal text as people paste it: plain, in a C array, or from xxd, od, hexdump, tcpdump,
+# Wireshark, the debug output of infiniband-diags, or whatever ibis prints.
+#
+# Lines of other text separate runs of bytes. A run is a dict:
+#   line end   its first line, and the one after it
+#   rows       how many lines it has
+#   bytes      as they are written
+#   fault      what is wrong with it, if anything. It then has no bytes, and `start`, its first row.
+#   word       how many bytes are written together, if that is the same throughout
+#   order      big; little if the bytes of each word are reversed; unknown; or empty if nothing hints
+#   masked     the offsets of the bytes that our own dump shows as stars; only such a run has it
 
-ibis::library fabric/files
-ibis::library tools/dump/message
+ibis::library tools/dump/lines
+ibis::library tools/dump/offsets
 
 namespace eval ::ibis::dump::hex {
     variable maxBytes [expr {1 << 24}]
-    variable maxLine [expr {1 << 21}]
+    variable maxRuns 100000
 }
 
-# Returns the runs of bytes in TEXT. Titles, such as a shell's prompt, separate runs.
-proc ::ibis::dump::hex::parse {text} {
-    variable maxBytes
-    variable maxLine
-    set text [ibis::files::unixLines [string map {\ufeff "" \u00a0 " "} $text]]
-    regsub -all {\x1b\[[0-9;]*[mK]} $text {} text
-    if {[regexp {Header\s+0\s+[[:xdigit:]]{8}\s+BaseVersion} $text]} {return [OwnRuns $text]}
-    if {[regexp -line {^SMP status:} $text]} {
-        ibis::refuse "smpdump shows an attribute without its MAD: try `ibis attribute decode`"
-    }
-    set runs {}
-    set lines {}
-    set number 0
-    foreach line [split $text \n] {
+proc ::ibis::dump::hex::runs {text} {
+    set lines [ibis::dump::lines::clean $text]
+    if {[lsearch -regexp $lines {^0\s+[[:xdigit:]]{2,8}\s+BaseVersion}] >= 0} {return [OwnRuns $lines]}
+    array set found {runs {} total 0}
+    set rows {}
+    set style {}
+    foreach line $lines {
         incr number
-        if {[string length $line] > $maxLine} {
-            ibis::refuse "line $number is longer than [expr {$maxLine >> 20}] MiB"
+        if {[llength [set values [Values $line]]]} {
+            Finish found rows $number
+            foreach value $values {
+                set rows [list $number $value]
+                Finish found rows $number
+            }
+            continue
         }
         regsub {(?:^|\s)(?:#|//|/\*).*} $line {} line
-        set line [string trim $line]
+        set line [string trimright $line]
         if {$line eq ""} continue
-        if {[IsData $line]} {
-            if {![llength $lines] && [llength $runs]} {CheckWhole [lindex $runs end] $title}
-            lappend lines $number $line
-        } elseif {[llength $lines]} {
-            lappend runs [Run $lines]
-            set lines {}
-            set title $number
-            # A row that is a star stands for many.
-            if {[incr total [string length [lindex $runs end]]] > $maxBytes} {
-                ibis::refuse "line $number: more than [expr {$maxBytes >> 20}] MiB of MADs"
-            }
+        if {[llength $rows] && ![Continues $style [lindex $rows 1] $line]} {Finish found rows $number}
+        if {![llength $rows]} {
+            if {![IsData $line]} continue
+            set style [Style $line]
         }
+        lappend rows $number $line
     }
-    if {[llength $lines]} {lappend runs [Run $lines]}
-    return $runs
+    Finish found rows [incr number]
+    return $found(runs)
 }
 
-# Text in the middle of a MAD is a spoilt row, and no title.
-proc ::ibis::dump::hex::CheckWhole {bytes number} {
-    if {[string length $bytes] % 256 && [ibis::dump::rmppType $bytes] ne "DATA"} {
-        ibis::refuse "line $number is not hexadecimal, and comes after only\
-            [string length $bytes] bytes of a MAD"
+# The words of a line that are each a run: in our JSON, in the table of a batch, or a whole packet.
+proc ::ibis::dump::hex::Values {line} {
+    if {[string length $line] < 24} return
+    if {[regexp {^\d+ +(?:send|get|set|query) .* ok +([[:xdigit:]]+)$} $line -> value]
+            || [string length $line] >= 512 && [string length $line] < 700
+            && [regexp {^[[:xdigit:]]+$} $line value]} {
+        return [list $value]
     }
+    set member {"(?:mad|reply|value)": *"([[:xdigit:]]{8,})"}
+    if {[regexp {^\["[[:xdigit:]]{8}} $line]} {set member {"([[:xdigit:]]+)"}}
+    if {[string first \" $line] >= 0} {lmap {- value} [regexp -all -inline $member $line] {set value}}
 }
 
-# A masked key becomes zeros, as in a capture.
-proc ::ibis::dump::hex::OwnRuns {text} {
-    set runs {}
-    set bytes {}
-    set budget [set [namespace current]::maxBytes]
-    foreach line [split $text \n] {
-        incr number
-        if {![regexp {^\s*(\d+)\s+(?:zeros to byte (\d+)|((?:[[:xdigit:]*]{2})+)(?:\s|$))} $line \
-                -> offset last digits]} continue
-        if {$offset == 0 && $bytes ne ""} {
-            lappend runs $bytes
-            set bytes {}
-        }
-        set zeros [expr {$last eq "" ? 0 : [scan $last %lld] + 1 - [string length $bytes]}]
-        if {$offset != [string length $bytes] || $zeros < 0 || [incr budget -$zeros] < 0} {
-            Misplaced $number $offset $bytes
-        }
-        append bytes [binary decode hex [string map {* 0} $digits]] [binary format x$zeros]
+# Makes a run of ROWS, which are pairs of a line's number and its text.
+proc ::ibis::dump::hex::Finish {foundName rowsName end} {
+    variable maxBytes
+    variable maxRuns
+    upvar 1 $foundName found $rowsName rows
+    if {![llength $rows]} return
+    set run [dict create line [lindex $rows 0] end $end bytes {} word 1 order {}]
+    try {
+        set run [dict merge $run [if {[ibis::dump::offsets::present $rows]} {
+            ibis::dump::offsets::run $rows
+        } else {
+            Plain $rows
+        }]]
+    } trap {IBIS ARGUMENT} message {
+        dict set run fault $message
+        dict set run start [lindex $rows 1]
     }
-    lappend runs $bytes
-}
-
-proc ::ibis::dump::hex::Misplaced {number offset bytes} {
-    ibis::refuse "line $number is at offset $offset, but [string length $bytes] bytes come before it"
+    dict set run rows [expr {[llength $rows] / 2}]
+    set rows {}
+    # A row that is a star stands for many.
+    if {[incr found(total) [string length [dict get $run bytes]]] > $maxBytes} {
+        ibis::refuse "line $end: more than [expr {$maxBytes >> 20}] MiB of MADs"
+    }
+    if {[llength [lappend found(runs) $run]] > $maxRuns} {
+        ibis::refuse "line $end: more than $maxRuns MADs"
+    }
 }
 
 # A line with a slip in it is still data, so that the slip is reported.
 proc ::ibis::dump::hex::IsData {line} {
-    if {$line eq "*"} {return 1}
-    if {[regexp {^(0[xX])?[[:xdigit:]]{4,}:?\s+[[:xdigit:]]{2}([[:xdigit:]]{2})*(\s|$)} $line]} {
+    if {$line eq "*" || [regexp {^0{6,8}:?\s} $line]
+            || [regexp {^(0[xX])?[[:xdigit:]]{4,}:?\s+([[:xdigit:]]{2})+(\s|$)} $line]} {
         return 1
     }
+    # As infiniband-diags print values, and the rows of a table.
+    if {[regexp {[=(|\[]|\.\.|^[[:alpha:] _]*[g-wG-W][\w ]*(?::|\s0x)|^\d{1,3}: 0x\w{4}} $line]} {return 0}
     set characters [regsub -all {0[xX]|[\s,:;{}"'-]} $line {}]
     set others [regsub -all {[[:xdigit:]]} $characters {}]
     expr {4 * [string length $others] < [string length $characters]}
 }
 
-# No MAD starts with two bytes of zeros, so a first word of zeros is an offset, unless the next
-# line starts so too: libibmad shows a request behind the 64 bytes that address it.
-proc ::ibis::dump::hex::Run {lines} {
-    set zeros {^(0[xX])?(0+:\s|0{4,}\s)}
-    if {[regexp $zeros [lindex $lines 1]] && ![regexp $zeros [lindex $lines 3]]} {
-        return [RunWithOffsets $lines]
+# What the first line of a run says of the lines that may follow.
+proc ::ibis::dump::hex::Style {line} {
+    if {[regexp {^(?:[[:xdigit:]]{4} ){7}[[:xdigit:]]{4}$} $line]} {return libibmad}
+    if {[regexp {^(?:0[xX])?0+:\s} $line]
+            || [regexp {^(0{4,})\s+([[:xdigit:]]+)\s} $line -> offset word]
+            && [string length $offset] != [string length $word]} {
+        return offsets
     }
-    foreach {number line} $lines {append bytes [Bytes $number $line]}
-    if {[string length $bytes] == 320 && [binary scan $bytes xc@64c class version] == 2
-            && $class == 0 && $version == 1} {
-        return [string range $bytes 64 end]
-    }
-    return $bytes
 }
 
-proc ::ibis::dump::hex::RunWithOffsets {lines} {
-    variable maxBytes
-    if {[regexp {^0{7}\s+[[:xdigit:]]{4}} [lindex $lines 1]]} {
-        ibis::refuse "line [lindex $lines 0]: plain hexdump and od swap bytes:\
-            use hexdump -C or xxd"
+# A tool's own output may follow its dump at once, and so may the next dump.
+proc ::ibis::dump::hex::Continues {style first line} {
+    switch -- $style {
+        libibmad {expr {[regexp {^\w{2,4}(?:\s+\w+)*$} $line] && [IsData $line]}}
+        offsets {
+            expr {[regexp {^(?:\*$|(?:0[xX])?[[:xdigit:]]{4,}:?(?:\s|$)|[[:xdigit:]]+:\s)} $line]
+                && ![regexp {^(?:0[xX])?0+:?\s} $line]}
+        }
+        default {IsData $line}
     }
-    # Without -A x, od counts in octal, with 7 digits.
-    set notation [expr {[regexp {^0{7}\s} [lindex $lines 1]] ? "%llo" : "%llx"}]
-    set bytes {}
-    set row {}
-    set repeats 0
-    foreach {number line} $lines {
-        if {$line eq "*"} {
-            set repeats 1
-            continue
-        }
-        if {![regexp {^(?:0[xX])?([[:xdigit:]]{1,16}):?(?:\s+(.*))?$} $line -> digits rest]
-                || [scan $digits $notation offset] != 1 || $offset > $maxBytes} {
-            ibis::refuse "line $number does not start with an offset, as those above it do"
-        }
-        set missing [expr {$offset - [string length $bytes]}]
-        if {$repeats && $missing > 0 && $row ne ""} {
-            append bytes [string repeat $row [expr {$missing / [string length $row]}]]
-        }
-        if {$offset != [string length $bytes]} {Misplaced $number $digits $bytes}
-        set row [Bytes $number [WithoutCharacters $rest]]
-        append bytes $row
-        set repeats 0
-    }
-    return $bytes
 }
 
-# Drops the column that shows a row's bytes as characters.
-proc ::ibis::dump::hex::WithoutCharacters {row} {
-    regsub {\s+[|>].*[|<]$} $row {} row
-    # The only wide gap among the bytes comes after the eighth.
-    regsub {^((?:[[:xdigit:]]{2} ){8}) (?=[[:xdigit:]]{2}(?: |$))} $row {\1} row
-    regsub {\s{2,}.*} $row {}
+proc ::ibis::dump::hex::Plain {rows} {
+    foreach {number line} $rows {
+        if {$line eq "*"} {ibis::refuse "line $number stands for more rows, but no offset says how many"}
+        append bytes [bytes $number $line]
+    }
+    dict create bytes $bytes word [wordSize [lindex $rows 1]]
 }
 
-proc ::ibis::dump::hex::Bytes {number line} {
+proc ::ibis::dump::hex::wordSize {row} {
+    foreach size {2 4 8} {
+        if {[regexp "^(?:\[\[:xdigit:\]\]{[expr {2 * $size}]}(?:\\s+|$))+$" $row]} {return $size}
+    }
+    return 1
+}
+
+# BYTES with those of each word reversed.
+proc ::ibis::dump::hex::swapped {bytes size} {
+    if {$size == 1 || [string length $bytes] % $size} {return $bytes}
+    set letter [dict get {2 s 4 i 8 w} $size]
+    for {set at 0; set swapped {}} {$at < [string length $bytes]} {incr at 4096} {
+        binary scan [string range $bytes $at $at+4095] $letter* words
+        append swapped [binary format [string toupper $letter]* $words]
+    }
+    return $swapped
+}
+
+proc ::ibis::dump::hex::bytes {number line} {
     set digits {}
     foreach word [regexp -all -inline {[^\s,:;{}"'-]+} $line] {
         if {![regexp {^(0[xX])?([[:xdigit:]]+)$} $word -> prefix value]} {
@@ -160,4 +163,35 @@ proc ::ibis::dump::hex::Bytes {number line} {
         append digits $value
     }
     binary decode hex $digits
+}
+
+# Our own dumps and traces. The lines of decoded fields never start with a number.
+proc ::ibis::dump::hex::OwnRuns {lines} {
+    variable maxBytes
+    variable maxRuns
+    set runs {}
+    set bytes {}
+    set masked {}
+    set budget $maxBytes
+    foreach line [lappend lines "0 00"] {
+        incr number
+        if {![regexp {^(\d{1,9})\s+(?:zeros to byte (\d+)|((?:[[:xdigit:]*]{2})+)(?:\s|$))} $line \
+                -> offset last digits]} continue
+        if {$offset == 0 && $bytes ne ""} {
+            lappend runs [dict create line $first end $number bytes $bytes word 1 order big masked $masked]
+            if {[llength $runs] > $maxRuns} {ibis::refuse "line $number: more than $maxRuns MADs"}
+            lassign {} bytes masked
+        }
+        if {$bytes eq ""} {set first $number}
+        set zeros [expr {$last eq "" ? 0 : [scan $last %lld] + 1 - [string length $bytes]}]
+        if {$offset ne [string length $bytes] || $zeros < 0 || [incr budget -$zeros] < 0
+                || [string length $digits] > 8} {
+            ibis::dump::offsets::misplaced $number $offset [string length $bytes]
+        }
+        foreach star [regexp -all -inline -indices {\*\*} $digits] {
+            lappend masked [expr {$offset + [lindex $star 0] / 2}]
+        }
+        append bytes [binary decode hex [string map {* 0} $digits]] [binary format x$zeros]
+    }
+    return $runs
 }

@@ -2,7 +2,10 @@ nobase_dist_package_DATA += \
 	tcl/tools/capture.tcl \
 	tcl/tools/dump.tcl \
 	tcl/tools/dump/hex.tcl \
+	tcl/tools/dump/lines.tcl \
 	tcl/tools/dump/message.tcl \
+	tcl/tools/dump/offsets.tcl \
+	tcl/tools/dump/pasted.tcl \
 	tcl/tools/dump/pcap.tcl \
 	tcl/tools/dump/rows.tcl \
 	tcl/tools/dump/source.tcl \

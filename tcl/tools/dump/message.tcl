@@ -1,6 +1,7 @@
 # What a MAD says: its header, its attribute's fields and its status.
 
 ibis::library api/attributes
+ibis::library fabric/files
 
 namespace eval ::ibis::dump {
     variable methods {
@@ -9,6 +10,8 @@ namespace eval ::ibis::dump {
     }
     variable rmppTypes {1 DATA 2 ACK 3 STOP 4 ABORT}
     variable known {}
+    # Tcl aborts when memory runs out, so work goes on only while this much is free.
+    variable reserve [expr {64 << 20}]
 }
 
 # A command's result, kept until `forget`: a capture asks the same of the registry at every MAD.
@@ -50,9 +53,11 @@ proc ::ibis::dump::rmppType {mad} {
 #   fields     a dict; `records`, a list of them, in an SA table
 #   partial    1 for a table that was cut short
 #   mad        the bytes, with keys as 0; `hidden`, the same with keys as all ones
-proc ::ibis::dump::examine {mad showKeys} {
+# MASKED has the offsets of the bytes of keys that were zeroed earlier.
+proc ::ibis::dump::examine {mad showKeys {masked {}}} {
     set hidden $mad
     if {!$showKeys} {lassign [ibis::c::mask_keys $mad] mad hidden}
+    if {[llength $masked]} {set hidden [WithOnes $hidden $masked]}
     binary scan $mad xcuxcuSuxcuWuSux2Iu number method status hops tid id modifier
     set class [class $number]
     set oui 0
@@ -80,6 +85,7 @@ proc ::ibis::dump::examine {mad showKeys} {
         set records {}
         set step [expr {8 * $words}]
         for {} {$step && $at + $step <= [string length $mad]} {incr at $step} {
+            if {[llength $records] % 1024 == 1023} {ibis::files::need $::ibis::dump::reserve}
             lappend records [Fields $info $mad $hidden $at [expr {$at + $step - 1}]]
         }
         dict set message records $records
@@ -87,6 +93,17 @@ proc ::ibis::dump::examine {mad showKeys} {
         return $message
     }
     dict set message fields [Fields $info $mad $hidden $at end]
+}
+
+proc ::ibis::dump::WithOnes {bytes offsets} {
+    set ones {}
+    set from 0
+    foreach at $offsets {
+        if {$at >= [string length $bytes]} break
+        append ones [string range $bytes $from $at-1] [binary format c -1]
+        set from [expr {$at + 1}]
+    }
+    append ones [string range $bytes $from end]
 }
 
 # Whether one full MAD is only the start of a table, as ibsim delivers it.

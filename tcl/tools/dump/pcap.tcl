@@ -19,7 +19,8 @@ proc ::ibis::dump::pcap::recognizes {magic} {
 }
 
 # Reads on from MAGIC, the first 4 bytes. Calls PREFIX with each packet's number, its time in
-# nanoseconds and its bytes from the LRH on, until that returns false.
+# nanoseconds, its bytes from the LRH on, and the offsets of its MAD's masked bytes, until that
+# returns false.
 proc ::ibis::dump::pcap::each {channel magic prefix} {
     variable formats
     set key [binary encode hex $magic]
@@ -91,18 +92,23 @@ proc ::ibis::dump::pcap::RequireInfiniBand {links} {
 
 proc ::ibis::dump::pcap::Deliver {link number time frame prefix} {
     variable linkTypes
-    if {![dict exists $linkTypes $link]} {return [{*}$prefix $number $time {}]}
+    if {![dict exists $linkTypes $link]} {return [{*}$prefix $number $time {} {}]}
+    set masked {}
     if {[dict get $linkTypes $link] eq "ERF"} {
         if {[binary scan $frame iuiucux5Su fraction seconds type size] != 4} {
             Damaged [expr {$number - 1}]
         }
-        if {($type & 0x7f) != 21} {return [{*}$prefix $number $time {}]}
+        if {($type & 0x7f) != 21} {return [{*}$prefix $number $time {} {}]}
         # The top bit announces an extension header, as does that of each extension header.
         for {set at 16} {$type & 0x80 && [binary scan $frame @${at}cu type]} {incr at 8} {}
         set time [expr {$seconds * 1000000000 + ($fraction * 1000000000 + (1 << 31) >> 32)}]
+        # src/capture/frame.c describes this trailer.
+        if {[binary scan $frame @[expr {$at + $size}]a8B256 mark bits] == 2 && $mark eq "ibismask"} {
+            set masked [lsearch -all -exact [split $bits ""] 1]
+        }
         set frame [string range $frame $at [expr {$at + $size - 1}]]
     }
-    {*}$prefix $number $time $frame
+    {*}$prefix $number $time $frame $masked
 }
 
 # WHOLE counts the packets read so far.

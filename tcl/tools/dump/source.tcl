@@ -1,45 +1,61 @@
 # Finds the MADs in what the user gave: bytes, hexadecimal text, or a file of either, or a capture.
 
-ibis::library tools/dump/hex
-ibis::library tools/dump/traffic
+ibis::library tools/dump/pasted
 
 namespace eval ::ibis::dump::source {
     variable maxBytes [expr {1 << 24}]
-    variable headerSize 24
 }
 
-# Returns a dict: `messages`, each with at least `mad`, and `others` if it is a capture.
+# Returns a dict: `messages`, each with at least `mad`; `warnings`; and `others` and `start` if it
+# is a capture.
 proc ::ibis::dump::source::load {source first last} {
     variable maxBytes
     if {[string length $source] > $maxBytes} {TooLong}
-    if {[IsBinary $source] || [catch {file exists $source} exists] || !$exists} {
-        return [Mads $source "[ibis::quote $source] is no file, and holds no hexadecimal bytes"]
+    if {$source eq "-"} {return [FromInput $first $last]}
+    if {![isFile $source]} {
+        return [Chosen $first $last \
+            [Mads $source "[ibis::quote $source] is no file, and holds no hexadecimal bytes"]]
     }
     if {[file isdirectory $source]} {ibis::refuse "[ibis::quote $source] is a directory"}
     # Joined, so that a leading | is part of the name.
     set channel [open [file join . $source] rb]
+    try {FromChannel $channel [ibis::format::text $source] $first $last} finally {close $channel}
+}
+
+# Through the program's own channel, where Ctrl-C ends the wait.
+proc ::ibis::dump::source::FromInput {first last} {
+    set before [dict filter [fconfigure stdin] key -blocking -encoding -eofchar -translation]
+    fconfigure stdin -translation binary -blocking 1
+    try {FromChannel stdin "standard input" $first $last} finally {fconfigure stdin {*}$before}
+}
+
+proc ::ibis::dump::source::isFile {source} {
+    expr {[string length $source] < 4096 && ![IsBinary $source] && [file exists $source]}
+}
+
+proc ::ibis::dump::source::FromChannel {channel name first last} {
+    variable maxBytes
     try {
         set magic [read $channel 4]
         if {[ibis::dump::pcap::recognizes $magic]} {
-            return [ibis::dump::traffic::load $channel $magic $first $last]
+            return [dict replace [ibis::dump::traffic::load $channel $magic $first $last] warnings {}]
         }
         set bytes $magic[read $channel $maxBytes]
         if {[string length $bytes] > $maxBytes} {TooLong}
         if {![IsBinary $bytes]} {
-            return [Mads [encoding convertfrom utf-8 $bytes] \
-                "not a capture, and it holds no hexadecimal bytes"]
+            return [Chosen $first $last [Mads [encoding convertfrom utf-8 $bytes] \
+                "not a capture, and it holds no hexadecimal bytes"]]
         }
         if {[string match \x1f\x8b* $bytes]} {
             ibis::refuse "compressed with gzip: pipe it through zcat to `ibis dump -`"
         }
-        if {[string index $bytes 0] ne "\x01" && [string length [Unframed $bytes]] != 256} {
+        if {[string index $bytes 0] ne "\x01" && [ibis::dump::traffic::unwrap $bytes] eq ""
+                && [string length $bytes] != 256} {
             ibis::refuse "not a pcap or pcapng capture, a MAD, or hexadecimal text in UTF-8"
         }
-        Mads $bytes {}
+        Chosen $first $last [Mads $bytes {}]
     } trap {IBIS ARGUMENT} message {
-        ibis::refuse "[ibis::format::text $source]: $message"
-    } finally {
-        close $channel
+        ibis::refuse "$name: $message"
     }
 }
 
@@ -55,40 +71,45 @@ proc ::ibis::dump::source::IsBinary {source} {
 }
 
 proc ::ibis::dump::source::Mads {source absence} {
-    if {![IsBinary $source]} {
-        set runs [ibis::dump::hex::parse $source]
-    } elseif {[regexp {[^\x00-\xff]} $source]} {
-        ibis::refuse "a MAD is bytes, but this has a character above \\xff"
-    } else {
-        set runs [list $source]
+    if {[IsBinary $source]} {
+        if {[regexp {[^\x00-\xff]} $source]} {
+            ibis::refuse "a MAD is bytes, but this has a character above \\xff"
+        }
+        set messages [ibis::dump::traffic::joined [ibis::dump::pasted::binaryMessages $source]]
+        return [dict create messages $messages warnings {}]
     }
-    if {![llength $runs]} {ibis::refuse $absence}
-    set messages {}
-    foreach run $runs {
-        foreach mad [Split [Unframed $run]] {lappend messages [dict create mad $mad]}
+    set sorted [ibis::dump::pasted::sort [ibis::dump::hex::runs $source]]
+    dict with sorted {}
+    if {![llength $messages]} {
+        ibis::refuse [expr {[llength $rest] ? [dict get [lindex $rest 0] fault] : $absence}]
     }
-    dict create messages $messages
+    set warnings {}
+    # A line or two of numbers are a tool's own output.
+    set rest [lmap run $rest {
+        if {[string length [dict get $run bytes]] < $::ibis::dump::pasted::headerSize} continue
+        set run
+    }]
+    if {[llength $rest]} {
+        set warning "left out the bytes at line [dict get [lindex $rest 0] line]"
+        if {[llength $rest] > 1} {append warning " and in [expr {[llength $rest] - 1}] more places"}
+        lappend warnings "$warning: [dict get [lindex $rest 0] fault]"
+    }
+    set number 0
+    foreach message $messages {
+        incr number
+        if {[dict exists $message masked] || [ibis::dump::pasted::likelihood [dict get $message mad]]} continue
+        lappend warnings "MAD $number has no valid header, so these bytes may be something else"
+        break
+    }
+    dict create messages $messages warnings $warnings
 }
 
-# Wireshark copies and exports a whole packet: the MAD, with at most 68 bytes of headers, 6 of
-# checksums and 7 of padding. Unlike a MAD, it never starts with 1.
-proc ::ibis::dump::source::Unframed {bytes} {
-    set length [string length $bytes]
-    if {$length <= 256 || $length > 256 + 81 || [string index $bytes 0] eq "\x01"} {return $bytes}
-    dict get [dict merge [list mad $bytes] [ibis::dump::traffic::unwrap $bytes]] mad
-}
-
-# Only RMPP makes a MAD longer than 256 bytes. Others may follow each other.
-proc ::ibis::dump::source::Split {bytes} {
-    variable headerSize
-    set length [string length $bytes]
-    if {$length < $headerSize} {
-        ibis::refuse "$length bytes are too few for a MAD, whose header has $headerSize"
+# Outside a capture, -first and -last count MADs.
+proc ::ibis::dump::source::Chosen {first last loaded} {
+    set messages [dict get $loaded messages]
+    if {$first > [llength $messages]} {
+        ibis::refuse "-first is $first, but MAD [llength $messages] is the last"
     }
-    if {$length <= 256 || [ibis::dump::rmppType $bytes] eq "DATA"} {return [list $bytes]}
-    if {$length % 256} {ibis::refuse "$length bytes are too many: a MAD has 256, unless it is RMPP"}
-    for {set at 0} {$at < $length} {incr at 256} {
-        lappend mads [string range $bytes $at $at+255]
-    }
-    return $mads
+    dict replace $loaded messages \
+        [lrange $messages $first-1 [expr {min($last, [llength $messages]) - 1}]]
 }

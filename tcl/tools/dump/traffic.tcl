@@ -4,37 +4,57 @@
 #   segments   how many packets carried it
 #   partial    1 if RMPP segments are missing at its end
 #   cut        how many bytes are left of a MAD that the capture did not keep whole
+#   masked     the offsets of the bytes that were zeroed because they are of a key
 #   orphan     1 for a segment without those before it
 #   request, latency   of a reply: its request's packet, and nanoseconds since that
 #   reply      of a request that expects one: that packet, or empty
 
+ibis::library tools/dump/message
 ibis::library tools/dump/pcap
 
 namespace eval ::ibis::dump::traffic {
     variable maxMessages 100000
+    variable maxMessage [expr {64 << 20}]
     # Get, Set, Trap, Report, GetTable, GetTraceTable, GetMulti, Delete.
     variable answered {1 2 5 6 18 19 20 21}
 }
 
-# Returns a dict: the `messages` in packets FIRST to LAST, and how many `others` held no MAD.
+# Returns a dict: the `messages` in packets FIRST to LAST, how many `others` held no MAD, and
+# the time of the capture's `start`.
 proc ::ibis::dump::traffic::load {channel magic first last} {
-    array set state [list first $first last $last messages {} others 0 joining {} packets 0]
+    array set state [list first $first last $last messages {} others 0 joining {} packets 0 start 0]
     ibis::dump::pcap::each $channel $magic [list [namespace current]::Packet [info level]]
     if {$first > max(1, $state(packets))} {
         ibis::refuse "-first is $first, but the capture ends with packet $state(packets)"
     }
-    dict create messages [Pair $state(messages)] others $state(others)
+    dict create messages [Pair $state(messages)] others $state(others) start $state(start)
 }
 
-proc ::ibis::dump::traffic::Packet {level number time packet} {
+# MESSAGES from outside a capture. Those that came in packets may be the segments of one.
+proc ::ibis::dump::traffic::joined {messages} {
+    array set state {messages {} joining {}}
+    foreach message $messages {
+        if {[dict exists $message slid]} {
+            Add state [dict replace $message time 0]
+        } else {
+            lappend state(messages) $message
+        }
+    }
+    lmap message $state(messages) {dict remove $message time slid dlid sl}
+}
+
+proc ::ibis::dump::traffic::Packet {level number time packet masked} {
     variable maxMessages
     upvar #$level state state
     set state(packets) $number
+    if {$number == 1} {set state(start) $time}
     if {$number < $state(first)} {return 1}
     set message [unwrap $packet]
     if {$message eq ""} {
         incr state(others)
     } else {
+        if {[llength $masked]} {dict set message masked $masked}
+        if {$number % 1024 == 0} {ibis::files::need $::ibis::dump::reserve}
         Add state [dict merge [list packet $number time $time] $message]
     }
     if {[llength $state(messages)] > $maxMessages} {
@@ -55,6 +75,7 @@ proc ::ibis::dump::traffic::unwrap {packet} {
 }
 
 proc ::ibis::dump::traffic::Add {stateName message} {
+    variable maxMessage
     upvar 1 $stateName state
     set mad [dict get $message mad]
     if {[string length $mad] < 256} {dict set message cut [string length $mad]}
@@ -82,11 +103,20 @@ proc ::ibis::dump::traffic::Add {stateName message} {
     } elseif {[dict exists $state(joining) $key]} {
         set index [dict get $state(joining) $key]
         set time [dict get $message time]
+        set masked [dict get [dict merge {masked {}} $message] masked]
         set message [lindex $state(messages) $index]
         # A segment out of turn is sent again.
         if {$segment != [dict get $message segments] + 1} return
         # Unshared, so that the table grows in place.
         lset state(messages) $index {}
+        foreach at $masked {
+            if {$at < $header} continue
+            dict lappend message masked [expr {$at - $header + [string length [dict get $message mad]]}]
+        }
+        if {[string length [dict get $message mad]] > $maxMessage} {
+            ibis::refuse "the message that starts in packet [dict get $message packet] is longer\
+                than [expr {$maxMessage >> 20}] MiB"
+        }
         dict append message mad [string range $mad $header $end]
         dict incr message segments
         dict set message time $time
