@@ -31,8 +31,7 @@ proc ::ibis::test::constraints {} {
         if {$port eq ""} {set port [set own [ibis open -capture {} -trace {} -issm 0]]}
         set info [$port info]
         set writable [expr {![$port configure -readonly]}]
-        set simulated [expr {[$port configure -transport] ne "umad"
-            || [string match ibsim* [dict get $info ca]]}]
+        set simulated [expr {[$port configure -transport] ne "umad" || [ibis::tool::isIbsim $port]}]
         set local [$port get PortInfo -dr 0 -port [dict get $info port]]
         set fabric [expr {[dict get $local PortState] ne "Down"}]
         set subnet [expr {[dict get $local PortState] eq "Active"
@@ -107,15 +106,50 @@ proc ::ibis::test::finish {} {
     return $status
 }
 
+# The name of a field as declared, and its value in ATTRIBUTE's BYTES; or nothing if this variant
+# lacks it. NAME may go on to an entry or a member, as in VL.5.
+proc ::ibis::test::Field {attribute bytes name} {
+    set steps [lassign [split $name .] first]
+    set found [ibis attribute decode $attribute $bytes -fields [list $first]]
+    if {![dict size $found]} return
+    lassign $found name value
+    foreach step $steps {
+        if {[string is digit -strict $step]} {
+            set value [lindex $value [scan $step %d]]
+        } else {
+            set step [lsearch -inline -exact -nocase [dict keys $value] $step]
+            set value [dict get $value $step]
+        }
+        append name .$step
+    }
+    list $name $value
+}
+
 # A message for each field of ATTRIBUTE's BYTES that is not as EXPECTED. Values are compared as
-# bits, so that 4, active and Active are one.
+# bits, so that 4, active and Active are one. Encoding a counter also sets its select bit, so both
+# values are encoded.
 proc ::ibis::test::Differences {attribute bytes expected} {
     lmap {name value} $expected {
         set wanted [ibis attribute encode $attribute [list $name $value] $bytes]
-        if {$wanted eq $bytes} continue
-        lassign [ibis attribute decode $attribute $bytes -fields [list $name]] name actual
-        string cat "$name is [ibis::quote $actual], not [ibis::quote $value]"
+        set found [Field $attribute $bytes $name]
+        if {![llength $found]} {
+            string cat "it has no $name"
+        } elseif {$wanted eq $bytes || $wanted eq [ibis attribute encode $attribute $found $bytes]} {
+            continue
+        } else {
+            string cat "[lindex $found 0] is [ibis::quote [lindex $found 1]], not [ibis::quote $value]"
+        }
     }
+}
+
+# The port GUID at the address of a subnet management attribute, or nothing.
+proc ::ibis::test::Holder {port attribute address} {
+    if {1 ni [dict get [ibis attribute info $attribute] classes]} return
+    set where [concat {*}[lmap at [lsearch -all -nocase -regexp $address {^-(dr|lid|guid|name|m?key)$}] {
+        lrange $address $at $at+1
+    }]]
+    set result [lindex [$port batch [list [list get NodeInfo {*}$where]]] 0]
+    if {[dict exists $result value]} {dict get $result value PortGUID}
 }
 
 proc ::ibis::test::Subject {attribute address} {
@@ -218,7 +252,10 @@ proc ::ibis::test::change {attribute address fields} {
         ibis::refuse "a port with a new LID could not be restored at the old one: give -dr"
     }
     set port [ibis use]
-    set before [$port get $attribute {*}$address -fields $names]
+    set bytes [$port get $attribute {*}$address -raw]
+    ibis attribute encode $attribute $fields $bytes
+    set before [concat {*}[lmap name $names {Field $attribute $bytes $name}]]
+    set undo [list $port $attribute $address $before [Holder $port $attribute $address]]
     if {[dict exists $before M_Key]} {ibis::refuse "an M_Key may read as 0, so it cannot be restored"}
     try {
         set reply [$port set $attribute {*}$address $fields]
@@ -226,10 +263,10 @@ proc ::ibis::test::change {attribute address fields} {
         return -options $outcome $message
     } on error {message outcome} {
         # A write that failed may have taken effect, in whole or in part.
-        set changes [linsert $changes 0 [list $port $attribute $address $before]]
+        set changes [linsert $changes 0 $undo]
         return -options $outcome $message
     }
-    set changes [linsert $changes 0 [list $port $attribute $address $before]]
+    set changes [linsert $changes 0 $undo]
     return $reply
 }
 
@@ -239,8 +276,11 @@ proc ::ibis::test::restore {{keep 0}} {
     set problems {}
     while {[llength $changes] > $keep} {
         set changes [lassign $changes undo]
-        lassign $undo port attribute address before
+        lassign $undo port attribute address before holder
         try {
+            if {$holder ne "" && [set now [Holder $port $attribute $address]] ni [list {} $holder]} {
+                error "$now is there now, not $holder"
+            }
             # Writing a state that a port has already would be refused.
             if {![llength [Differences $attribute [$port get $attribute {*}$address -raw] $before]]} continue
             $port set $attribute {*}$address $before

@@ -2,46 +2,50 @@
 # The fabric gives only the cabling. All else is read afresh, and only what differs is written.
 
 ibis::library tools/common
+ibis::library tools/bringupguard
 
 namespace eval ::ibis::tool::bringup {
     namespace path ::ibis::tool
 
-    variable isSm 0x2
     variable linkLocalPrefix 0xfe80000000000000
 
     # In the order in which they are done.
     variable stages {
-        addresses "Giving out LIDs"  links "Matching links"  tables "Writing tables"
-        tops "Sizing tables"         armed "Arming ports"    active "Activating ports"
+        addresses "Giving out LIDs"  links "Matching links"  tops "Sizing tables"
+        tables "Writing tables"      armed "Arming ports"    active "Activating ports"
     }
 }
 
 proc ::ibis::tool::bringup::Verb {port args} {
     variable stages
     set given [ibis::parse bringup $args]
-    ibis::fabric::using $port $given fabric {
-        ibis::fabric::attach $port $fabric
-        foreach twin [$fabric duplicates] {
-            if {[dict get $twin kind] eq "lid"} continue
-            Stop "several nodes have the GUID [dict get $twin value]"
-        }
-        set gaps [lmap gap [$fabric gaps] {dict get $gap message}]
-        set origin [$fabric port -dr 0]
-        set ports [index $fabric]
+    set gaps {}
+    lassign [Survey $port $given gaps] ports ends
+    lassign [list $ports $ends] allPorts allEnds
+    if {[dict exists $given fabric]} {
+        # That fabric may be old, or only a part of the subnet.
+        lassign [Survey $port {} gaps] allPorts allEnds
+        MustBeCabledAlike $ports $allPorts
     }
-    set ports [Refresh $port $ports $origin gaps]
-    set ends [EndPorts $ports $origin]
-    set managers [Managers $port $ends gaps]
+    set outside [Outside $ends $allEnds]
+    set managers [Managers $port $allEnds [llength $gaps]]
     if {[dict get $given plan]} {
         foreach message $managers {gap gaps $message}
     } elseif {[llength $managers]} {
-        Stop "[lindex $managers 0], and would undo the work: stop it first"
+        Stop [lindex $managers 0]
     } elseif {[llength $gaps] && ![dict get $given partial]} {
         Stop "a part of the fabric is unread, and a subnet manager may run there:\
             -partial brings up the rest"
     }
+    set used [InUse $outside]
+    if {$used ne ""} {
+        if {![dict get $given plan] && ![dict get $given partial]} {
+            Stop "$used: leave out -fabric, or give -partial"
+        }
+        gap gaps $used
+    }
 
-    set lids [Lids $ports $ends]
+    set lids [Lids $ends $outside]
     set steps [concat [Addresses $ends $lids] [Links $ports] [Tables $port $ports $lids gaps] \
         [States $ports]]
     set written 0
@@ -87,103 +91,45 @@ proc ::ibis::tool::bringup::Key {own} {
     list [dict get $own node] [dict get $own port]
 }
 
-# The ports that take a LID or have a link, each with its PortInfo under `info`, and a switch's port
-# 0 with its SwitchInfo under `switch`. A port is left out with its link if either does not answer.
-proc ::ibis::tool::bringup::Refresh {port ports origin gapsVariable} {
-    upvar 1 $gapsVariable gaps
-    lassign {} asked requests
-    foreach own [concat {*}[lmap node [dict values $ports] {dict values $node}]] {
-        if {[dict get $own route] eq "none" || ![isEndPort $own] && [dict get $own peer] eq ""} continue
-        set address [list -dr [dict get $own route]]
-        lappend asked $own info
-        lappend requests [list get PortInfo {*}$address -port [dict get $own port] -numeric -fields {
-            LID LMC MasterSMLID GIDPrefix CapabilityMask PortState NeighborMTU MTUCap
-            OperationalVLs VLCap
-        }]
-        if {[dict get $own port] == 0} {
-            lappend asked $own switch
-            lappend requests [list get SwitchInfo {*}$address]
-        }
-        if {[isEndPort $own]} {
-            lappend asked $own identity
-            lappend requests [list get NodeInfo {*}$address -fields PortGUID]
-        }
+# End port -> LID. A port keeps its LID if that fits all tables and no port before it has it, nor
+# any port OUTSIDE the work. The planes of a port get one LID.
+proc ::ibis::tool::bringup::Lids {ends outside} {
+    set takers {}
+    foreach own $ends {
+        if {![dict exists $takers [Taker $own]]} {dict set takers [Taker $own] [dict get $own info LID]}
     }
-    lassign {} fresh silent
-    foreach {own key} $asked result [batch $port "Reading ports" $requests] {
-        if {[dict get $result status] ne "ok"} {
-            if {![dict exists $silent [Key $own]]} {gap gaps "[label $own]: [dict get $result cause]"}
-            dict set silent [Key $own] {}
-        } elseif {$key eq "identity" && [dict get $result value PortGUID] != [dict get $own guid]} {
-            Stop "[nodeLabel $own] is no longer at route [dict get $own route]: discover again"
-        } else {
-            if {![dict exists $fresh [Key $own]]} {dict set fresh [Key $own] $own}
-            dict set fresh [Key $own] $key [dict get $result value]
-        }
-    }
-    if {[dict exists $silent [Key $origin]]} {Stop "the local port does not answer"}
-    set fresh [dict filter $fresh script {key own} {
-        expr {![dict exists $silent $key] && ![dict exists $silent [list [dict get $own node] 0]]}
-    }]
-    dict map {key own} $fresh {
-        set peer [list [dict get $own peer] [dict get $own peerport]]
-        if {![dict exists $fresh $peer] || [dict get $own info PortState] < 2} {set peer {}}
-        dict set own peer $peer
-    }
-}
-
-# The ports that take a LID: the local one first, then by distance and route.
-proc ::ibis::tool::bringup::EndPorts {ports origin} {
-    set rows [lmap own [dict values $ports] {
-        if {![isEndPort $own]} continue
-        set route [expr {[Key $own] eq [Key $origin] ? "" : [dict get $own route]}]
-        list "[llength [split $route ,]] $route" $own
-    }]
-    lmap row [lsort -dictionary -index 0 $rows] {lindex $row 1}
-}
-
-# A message for each subnet manager that is or may become master.
-proc ::ibis::tool::bringup::Managers {port ends gapsVariable} {
-    variable isSm
-    upvar 1 $gapsVariable gaps
-    set hosts [lmap own $ends {if {!([dict get $own info CapabilityMask] & $isSm)} continue; set own}]
-    set requests [lmap own $hosts {list get SMInfo -dr [dict get $own route] -fields SMState}]
-    lmap own $hosts result [$port batch $requests] {
-        if {[dict get $result status] ni {ok refused}} {
-            gap gaps "[label $own] claims a subnet manager, which does not answer"
-        }
-        if {![dict exists $result value] || [dict get $result value SMState] eq "NotActive"} continue
-        string cat "a [string tolower [dict get $result value SMState]] subnet manager is running at\
-            [label $own]"
-    }
-}
-
-# End port -> LID. A port keeps its LID if that fits all tables and no port before it has it.
-proc ::ibis::tool::bringup::Lids {ports ends} {
     set highest 0xbfff
     foreach own $ends {
         if {![dict exists $own switch]} continue
         set room [expr {max(0, [dict get $own switch LinearFDBCap] - 1)}]
-        if {$room < [llength $ends]} {
-            Stop "the table of [nodeLabel $own] has room for $room LIDs, not [llength $ends]"
+        if {$room < [dict size $takers]} {
+            Stop "the table of [nodeLabel $own] has room for $room LIDs, not [dict size $takers]"
         }
         set highest [expr {min($highest, $room)}]
     }
-    if {[llength $ends] > $highest} {Stop "a subnet has at most [expr {$highest}] LIDs"}
     lassign {} lids taken
-    foreach own $ends {
-        set lid [dict get $own info LID]
+    foreach own $outside {
+        for {set i 0} {$i < 1 << [dict get $own info LMC]} {incr i} {
+            dict set taken [expr {[dict get $own info LID] + $i}] {}
+        }
+    }
+    dict for {taker lid} $takers {
         if {![isLid $lid] || $lid > $highest || [dict exists $taken $lid]} continue
-        dict set lids [Key $own] $lid
+        dict set lids $taker $lid
         dict set taken $lid {}
     }
     set lid 0
-    foreach own $ends {
-        if {[dict exists $lids [Key $own]]} continue
+    dict for {taker -} $takers {
+        if {[dict exists $lids $taker]} continue
         while {[dict exists $taken [incr lid]]} {}
-        dict set lids [Key $own] $lid
+        if {$lid > $highest} {Stop "no LID up to [expr {$highest}] is free"}
+        dict set lids $taker $lid
     }
-    return $lids
+    concat {*}[lmap own $ends {list [Key $own] [dict get $lids [Taker $own]]}]
+}
+
+proc ::ibis::tool::bringup::Taker {own} {
+    list [dict get $own node] [lindex [planes $own] 0]
 }
 
 proc ::ibis::tool::bringup::Step {stage own attribute args} {
@@ -204,6 +150,10 @@ proc ::ibis::tool::bringup::Addresses {ends lids} {
     concat {*}[lmap own $ends {
         set fields [dict create LID [dict get $lids [Key $own]] LMC 0 MasterSMLID $manager]
         if {[dict get $own info GIDPrefix] == 0} {dict set fields GIDPrefix $linkLocalPrefix}
+        # A strict agent checks every field of a Set, and an untouched port may have no MTU yet.
+        if {[dict get $own info NeighborMTU] ni {1 2 3 4 5} && [llength [Change addresses $own $fields]]} {
+            dict set fields NeighborMTU 1
+        }
         Change addresses $own $fields
     }]
 }
@@ -255,11 +205,18 @@ proc ::ibis::tool::bringup::ShortestPaths {ports lids top} {
     }
     array set table $tables
     set done 0
+    # The planes of a port have one LID, which several switches deliver.
+    lassign {} homes groups
     dict for {home local} $delivers {
-        ibis::progress "Finding paths: [incr done] of [dict size $tables] switches"
-        foreach {lid number} $local {lset table($home) $lid $number}
-        # Outward from the switch that delivers: a switch's exits are those into the wave before it.
-        set reached [dict create $home {}]
+        foreach {lid number} $local {
+            lset table($home) $lid $number
+            dict set homes $lid $home {}
+        }
+    }
+    dict for {lid sources} $homes {dict lappend groups $sources $lid}
+    dict for {reached local} $groups {
+        ibis::progress "Finding paths: [incr done] of [dict size $groups]"
+        # Outward from the switches that deliver: a switch's exits are those into the wave before it.
         for {set wave $reached} {[dict size $wave]} {set reached [dict merge $reached $wave]} {
             set next {}
             foreach id [dict keys $wave] {
@@ -269,7 +226,7 @@ proc ::ibis::tool::bringup::ShortestPaths {ports lids top} {
             }
             dict for {id exits} [set wave $next] {
                 set exits [lsort -integer $exits]
-                foreach {lid -} $local {
+                foreach lid $local {
                     lset table($id) $lid [lindex $exits [expr {$lid % [llength $exits]}]]
                 }
             }
@@ -293,10 +250,10 @@ proc ::ibis::tool::bringup::Tables {port ports lids gapsVariable} {
             lappend tops [Step tops $own SwitchInfo [list LinearFDBTop $top]]
         }
     }
-    concat [lmap {own block exits} $blocks result [batch $port "Reading tables" $requests] {
+    concat $tops [lmap {own block exits} $blocks result [batch $port "Reading tables" $requests] {
         if {[dict exists $result value] && [dict get $result value] eq [binary format c* $exits]} continue
         Step tables $own LinearForwardingTable -block $block [list Port $exits]
-    }] $tops
+    }]
 }
 
 proc ::ibis::tool::bringup::Print {result args} {
@@ -321,7 +278,7 @@ ibis::verb bringup ::ibis::tool::bringup::Verb [list \
         {-partial {} "go on although a part of the fabric does not answer"} \
         $ibis::fabric::option] \
     details "For a bench only: its shortest paths can deadlock under load, and nothing answers for\
-        the SA.\nIt refuses while a subnet manager runs, and a second run writes only what has changed." \
+        the SA.\nIt refuses if a subnet manager may be running, and a second run writes only what has changed." \
     print ::ibis::tool::bringup::Print \
     json {::ibis::tool::json {
         ports {list {dict {port number lid number oldlid number}}} written number answered number

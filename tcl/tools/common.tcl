@@ -134,7 +134,8 @@ proc ::ibis::tool::confirm {port by targets} {
     }]]
     lmap target $targets result $results {
         if {[dict get $result status] ne "ok"} {
-            list silent "[nodeLabel $target]: [dict get $result cause]"
+            list [expr {[dict exists $result errorcode] && [dict get $result errorcode] eq {IBIS MALFORMED}
+                ? "malformed" : "silent"}] "[nodeLabel $target]: [dict get $result cause]"
         } elseif {[dict get $result value PortGUID] != [dict get $target guid]} {
             list moved "[nodeLabel $target] is no longer at [dict get {-dr route -lid LID} $by]\
                 [dict get $target $key], where [dict get $result value PortGUID] answers:\
@@ -147,7 +148,17 @@ proc ::ibis::tool::confirm {port by targets} {
 proc ::ibis::tool::mustBeThere {port target} {
     if {[dict get $target route] eq "none"} {ibis::refuse "no route to [nodeLabel $target] is known"}
     lassign [lindex [confirm $port -dr [list $target]] 0] status message
-    if {$status ne ""} {throw [dict get {silent {IBIS TIMEOUT} moved {IBIS STALE}} $status] $message}
+    if {$status eq ""} return
+    throw [list IBIS [dict get {silent TIMEOUT malformed MALFORMED moved STALE} $status]] $message
+}
+
+# Throws unless a port of an earlier fabric still has this LID, alone or within its LMC.
+proc ::ibis::tool::mustHaveLid {port target lid} {
+    set info [$port get PortInfo -dr [dict get $target route] -port [dict get $target port]]
+    set base [dict get $info LID]
+    if {$lid < $base || $lid >= $base + (1 << [dict get $info LMC])} {
+        throw {IBIS STALE} "[label $target] now has LID $base, not $lid: discover again"
+    }
 }
 
 # The directed route, as a list of exit ports, to the node that the parsed `nodeOptions` name.
@@ -163,11 +174,23 @@ proc ::ibis::tool::route {port given} {
         ibis::fabric::using $port $given fabric {
             ibis::fabric::attach $port $fabric
             set target [$fabric port -$key $route]
+            if {[dict exists $given port]} {set target [Sibling $fabric $target $key $given]}
             mustBeThere $port $target
+            if {$key eq "lid"} {mustHaveLid $port $target $route}
             set route [dict get $target route]
         }
     }
     lrange [split [ibis::c::route $route] ,] 1 end
+}
+
+# An adapter is entered by the port that is meant, where its name, GUID or LID stands for several.
+proc ::ibis::tool::Sibling {fabric target key given} {
+    if {[dict get $target type] eq "Switch"} {return $target}
+    foreach other [$fabric ports -id [dict get $target node]] {
+        if {[dict get $other port] == [dict get $given port]
+            && ($key eq "name" || [dict get $other port] in [planes $target])} {return $other}
+    }
+    return $target
 }
 
 # A route as it is typed.
@@ -190,9 +213,23 @@ proc ::ibis::tool::plain {text} {
     string map [list \ufffe {\ufffe} \uffff {\uffff}] [ibis::format::text $text]
 }
 
-# Whether a name is that of the adapter inside a switch, which sums up data for its neighbours.
-proc ::ibis::tool::isAggregationNode {name} {
-    string match -nocase "*aggregation node*" $name
+# The ids of the adapters inside switches, which sum up data for SHARP, as the keys of a dict.
+proc ::ibis::tool::aggregationNodes {fabric} {
+    set ids {}
+    foreach node [$fabric nodes CA] {
+        if {[dict get $node role] eq "aggregation"} {dict set ids [dict get $node id] {}}
+    }
+    return $ids
+}
+
+# The numbers of the ports that act as one with this: an XDR adapter's planes, or itself alone.
+proc ::ibis::tool::planes {port} {
+    if {[dict exists $port planes] && [llength [dict get $port planes]]} {return [dict get $port planes]}
+    list [dict get $port port]
+}
+
+proc ::ibis::tool::isIbsim {port} {
+    expr {[$port configure -transport] eq "ibsim" || [string match ibsim* [dict get [$port info] ca]]}
 }
 
 # Node -> its distance from the nearest of LOWEST. NEIGHBOURS holds a list for each node, and those

@@ -1,4 +1,4 @@
-# The verb `conform`: runs the checks of conformchecks.tcl on one subnet management agent.
+# The verb `conform`: runs the checks of conformchecks.tcl and conformstatus.tcl on one agent.
 
 ibis::library tools/common
 
@@ -51,12 +51,13 @@ proc ::ibis::tool::conform::ask {attribute {modifier 0} args} {
 # The fields of an attribute that must be there, with enumerations as numbers.
 proc ::ibis::tool::conform::fields {attribute {modifier 0} args} {
     set result [ask $attribute $modifier {*}$args]
-    expect {[dict get $result status] eq "ok"} \
+    expect {[dict get $result status] eq "ok" && ![dict exists $result warning]} \
         {$attribute[expr {$modifier ? [format " with modifier 0x%x" $modifier] : ""}]: [outcome $result]}
     ibis attribute decode $attribute [string range [dict get $result value] 64 127] -numeric
 }
 
 proc ::ibis::tool::conform::outcome {result} {
+    if {[dict exists $result warning]} {return [dict get $result warning]}
     switch -- [dict get $result status] {
         ok {return "status 0"}
         refused {format "status 0x%04x" [dict get $result code]}
@@ -228,6 +229,7 @@ proc ::ibis::tool::conform::Print {result args} {
 }
 
 ibis::library tools/conformchecks
+ibis::library tools/conformstatus
 
 ibis::verb conform ::ibis::tool::conform::Verb [list \
     summary "Check one node's subnet management agent, with Gets only" \

@@ -2,17 +2,42 @@
 
 namespace eval ::ibis::tool::conform {
 
-variable badVersion 0x04
-variable badAttribute 0x0c
-variable badValue 0x1c
-
 proc switchInfo {isSwitch} {
     if {!$isSwitch} {skip "not a switch"}
     fields SwitchInfo
 }
 
-proc hasCapability {own bit} {
-    expr {[dict get [fields PortInfo $own] CapabilityMask] >> $bit & 1}
+proc hasCapability {own name args} {
+    ibis attribute has PortInfo [fields PortInfo $own {*}$args] $name
+}
+
+# Whether a node, given by its NodeInfo's ids, has MlnxExtPortInfo: Mellanox's chips from SwitchX
+# and ConnectX-3 on, under any vendor's id; and Bull's.
+proc mayHaveFdr10 {vendor device} {
+    expr {$device >= 0x1003 && $device <= 0x10ff || $device >> 8 == 0xa2
+        || $device >= 0xc738 && $device <= 0xd2ff || $vendor == 0x119f && $device >> 8 == 0x1b}
+}
+
+# A port's PortInfo, with 0 in the speed fields that its node does not claim, and with `FDR10`.
+# ARGS is the node's address, if it is not the one under test.
+proc speedInfo {number args} {
+    set node [fields NodeInfo 0 {*}$args]
+    set own [expr {[dict get $node NodeType] == 2 ? 0 : $number}]
+    set info [dict replace [fields PortInfo $number {*}$args] FDR10 0]
+    set claimed 1
+    foreach suffix {"" 2} name {IsExtendedSpeedsSupported IsExtendedSpeeds2Supported} {
+        if {[set claimed [expr {$claimed && [hasCapability $own $name {*}$args]}]]} continue
+        foreach part {Supported Enabled Active} {dict set info LinkSpeedExt$part$suffix 0}
+    }
+    if {[dict get $info LinkSpeedActive] == 4 && ![dict get $info LinkSpeedExtActive]
+            && ![dict get $info LinkSpeedExtActive2]
+            && [mayHaveFdr10 [dict get $node VendorID] [dict get $node DeviceID]]
+            && [dict get [ask MlnxExtPortInfo $number {*}$args] status] eq "ok"} {
+        dict set info FDR10 [dict get [fields MlnxExtPortInfo $number {*}$args] LinkSpeedActive]
+    }
+    # The evidence of a failure is the last Get.
+    fields PortInfo $number {*}$args
+    return $info
 }
 
 # Those of these ports for whose PortInfo fields CONDITION holds. Most fields mean nothing for a
@@ -86,7 +111,7 @@ proc tableEnds {table capacity size} {
 }
 
 check mandatory.SLtoVLMappingTable "answers SLtoVLMappingTable for each port with several lanes" {
-    if {!$isSwitch && ![hasCapability $own 6]} {skip "IsSLMappingSupported is not set"}
+    if {!$isSwitch && ![hasCapability $own IsSLMappingSupported]} {skip "IsSLMappingSupported is not set"}
     foreach number [withLanes $numbers] {
         fields SLtoVLMappingTable [expr {$isSwitch ? 1 << 8 | $number : 0}]
     }
@@ -101,7 +126,7 @@ check mandatory.VLArbitrationTable "answers VLArbitrationTable for each port wit
 }
 
 check mandatory.LedInfo "answers LedInfo if it claims to" {
-    if {![hasCapability $own 10]} {skip "IsLEDInfoSupported is not set"}
+    if {![hasCapability $own IsLEDInfoSupported]} {skip "IsLEDInfoSupported is not set"}
     fields LedInfo
 }
 
@@ -145,29 +170,33 @@ check fields.state "the logical state fits the physical one" {
 }
 
 # The active value is one of those supported. What is enabled may have changed since it trained.
-proc rates {numbers field condition} {
-    foreach number [portsWhere $numbers $condition "no port has it"] {
-        set info [fields PortInfo $number]
-        lassign [lmap suffix {Supported Enabled Active} {dict get $info $field$suffix}] \
+proc rates {numbers field {suffix {}}} {
+    foreach number [portsWhere $numbers 1 "no port has it"] {
+        set info [speedInfo $number]
+        lassign [lmap part {Supported Enabled Active} {dict get $info $field$part$suffix}] \
             supported enabled active
         set isExtended [string match *Ext $field]
+        set limit "and ${field}Supported$suffix $supported"
         expect {($enabled || $isExtended) && !($enabled & ~$supported) || $isExtended && $enabled == 30} \
-            {port $number has ${field}Enabled $enabled, and ${field}Supported $supported}
+            {port $number has ${field}Enabled$suffix $enabled, $limit}
         if {[dict get $info PortState] == 1 || $isExtended && !$active} continue
-        # An extended speed overrides the basic one.
-        if {$field eq "LinkSpeed" && [dict get $info LinkSpeedExtActive]} continue
-        expect {[isOneOf $active $supported]} \
-            {port $number has ${field}Active $active, and ${field}Supported $supported}
+        # Each newer speed field overrides the older ones.
+        if {$field eq "LinkSpeed" && [dict get $info LinkSpeedExtActive]
+            || $field ne "LinkWidth" && $suffix eq "" && [dict get $info LinkSpeedExtActive2]} continue
+        expect {[isOneOf $active $supported]} {port $number has ${field}Active$suffix $active, $limit}
     }
 }
 
-check fields.width "the enabled and active widths are supported" {rates $numbers LinkWidth 1}
+check fields.width "the enabled and active widths are supported" {rates $numbers LinkWidth}
 
-check fields.speed "the enabled and active speeds are supported" {rates $numbers LinkSpeed 1}
+check fields.speed "the enabled and active speeds are supported" {rates $numbers LinkSpeed}
 
 check fields.extendedSpeed "the enabled and active extended speeds are supported" {
-    if {![hasCapability $own 14]} {skip "IsExtendedSpeedsSupported is not set"}
-    rates $numbers LinkSpeedExt {$LinkSpeedExtSupported || $LinkSpeedExtActive}
+    if {![hasCapability $own IsExtendedSpeedsSupported]} {skip "IsExtendedSpeedsSupported is not set"}
+    set hasXdr [hasCapability $own IsExtendedSpeeds2Supported]
+    set numbers [portsWhere $numbers "$hasXdr || \$LinkSpeedExtSupported || \$LinkSpeedExtActive" \
+        "no port has it"]
+    foreach suffix [lrange {"" 2} 0 $hasXdr] {rates $numbers LinkSpeedExt $suffix}
 }
 
 check fields.mtu "NeighborMTU is within MTUCap" {
@@ -209,13 +238,19 @@ proc routedLid {own} {
             || [dict get [$::ibis::tool::conform::run(port) info] state] ne "Active"} {
         skip "the way to it is not Active"
     }
+    if {[hasCapability $own IsLinkSpeedXDRSupported]
+            && [dict get [ask NodeInfo 0 -lid $lid] status] eq "timeout"} {
+        skip "an XDR fabric need not carry SMPs by LID"
+    }
     return $lid
 }
 
-# The two ways may enter a switch by different ports, and some fields change by themselves.
+# The two ways may enter a switch by different ports, or an XDR adapter by different planes, and
+# some fields change by themselves.
 proc same {attribute own modifier} {
     set lid [routedLid $own]
-    set byRoute [dict remove [fields $attribute $modifier] {*}[if {$own == 0} {list LocalPortNum}] \
+    set anyEntry [expr {$own == 0 || [hasCapability $own IsLinkSpeedXDRSupported]}]
+    set byRoute [dict remove [fields $attribute $modifier] {*}[lrepeat $anyEntry LocalPortNum] \
         M_Key M_KeyViolations P_KeyViolations Q_KeyViolations PortStateChange]
     set byLid [fields $attribute $modifier -lid $lid]
     dict for {name value} $byRoute {
@@ -261,16 +296,16 @@ proc peers {node numbers} {
 }
 
 # These fields must be equal at both ends of each link that has reached STATE.
-proc agree {node numbers state names} {
+proc agree {node numbers state names {read {fields PortInfo}}} {
     set compared 0
     foreach {number route peer} [peers $node $numbers] {
-        set far [fields PortInfo $peer -dr $route]
-        set near [fields PortInfo $number]
+        set far [{*}$read $peer -dr $route]
+        set near [{*}$read $number]
         if {min([dict get $near PortState], [dict get $far PortState]) < $state} continue
         foreach name $names {
             expect {[dict get $near $name] == [dict get $far $name]} \
                 {port $number has $name [dict get $near $name], and its peer [dict get $far $name]}
-            if {$name eq "LinkSpeedExtActive" && [dict get $near $name]} break
+            if {[string match LinkSpeedExt* $name] && [dict get $near $name]} break
         }
         incr compared
     }
@@ -291,7 +326,7 @@ check peer.state "the far end of each link is up too" {
 check peer.width "both ends of each link have the same width" {agree $node $numbers 2 LinkWidthActive}
 
 check peer.speed "both ends of each link have the same speed" {
-    agree $node $numbers 2 [list {*}[lrepeat [hasCapability $own 14] LinkSpeedExtActive] LinkSpeedActive]
+    agree $node $numbers 2 {LinkSpeedExtActive2 LinkSpeedExtActive LinkSpeedActive FDR10} speedInfo
 }
 
 check peer.mtu "both ends of each Active link have the same MTU and lanes" {
@@ -320,112 +355,6 @@ check peer.combined "a switch forwards a route that starts at its LID" {
     set expected [dict get [fields NodeInfo 0 -dr $route] NodeGUID]
     set seen [dict get [fields NodeInfo 0 -lid $lid -dr 0,$number] NodeGUID]
     expect {$seen == $expected} {behind port $number is $seen, not $expected}
-}
-
-check status.attribute "an unknown attribute gets status 0x000c" {
-    variable badAttribute
-    refused $badAttribute "attribute 0x00f0" 0x00f0
-}
-
-check status.switchOnly "an adapter or router refuses a switch's attributes with 0x000c" {
-    variable badAttribute
-    if {$isSwitch} {skip "a switch"}
-    foreach attribute {SwitchInfo LinearForwardingTable MulticastForwardingTable} {
-        refused $badAttribute $attribute $attribute
-    }
-}
-
-check status.nextVersion "class version 2 gets status 0x0004" {
-    variable badVersion
-    if {[dict get $node ClassVersion] >= 2} {skip "it claims that version"}
-    refused $badVersion "class version 2" NodeInfo 0 -version 2
-}
-
-check status.farVersion "class version 127 gets status 0x0004" {
-    variable badVersion
-    refused $badVersion "class version 127" NodeInfo 0 -version 127
-}
-
-# Each bad modifier is the first one that is out of range.
-proc badModifier {attribute what number {shift 0} {rest 0}} {
-    variable badValue
-    refused $badValue "$what $number" $attribute [expr {$number << $shift | $rest}]
-}
-
-proc absentPort {node} {
-    if {[dict get $node NumPorts] > 254} {skip "it claims every port number"}
-    expr {[dict get $node NumPorts] + 1}
-}
-
-check status.PortInfoPort "PortInfo of an absent port gets status 0x001c" {
-    badModifier PortInfo port [absentPort $node]
-}
-
-check status.GUIDInfoBlock "a GUIDInfo block beyond GUIDCap gets status 0x001c" {
-    badModifier GUIDInfo block [expr {(max(1, [dict get [fields PortInfo $own] GUIDCap]) + 7) / 8}]
-}
-
-check status.P_KeyTableBlock "a P_KeyTable block beyond PartitionCap gets status 0x001c" {
-    badModifier P_KeyTable block [expr {(max(1, [dict get $node PartitionCap]) + 31) / 32}]
-}
-
-check status.VLArbitrationTableBlock "VLArbitrationTable blocks 0 and 5 get status 0x001c" {
-    set number [expr {$isSwitch * [lindex [withLanes $numbers] 0]}]
-    foreach block {0 5} {badModifier VLArbitrationTable block $block 16 $number}
-}
-
-check status.LinearForwardingTableBlock "a block beyond LinearFDBCap gets status 0x001c" {
-    badModifier LinearForwardingTable block [expr {[lastBlock $isSwitch LinearFDBCap 64] + 1}]
-}
-
-check status.MulticastForwardingTableBlock "a block beyond MulticastFDBCap gets status 0x001c" {
-    set block [expr {[lastBlock $isSwitch MulticastFDBCap 32] + 1}]
-    if {$block > 511} {skip "it has every block"}
-    badModifier MulticastForwardingTable block $block
-}
-
-check status.MulticastForwardingTablePosition "a position beyond the ports gets status 0x001c" {
-    lastBlock $isSwitch MulticastFDBCap 32
-    set position [expr {[dict get $node NumPorts] / 16 + 1}]
-    if {$position > 15} {skip "it has every position"}
-    badModifier MulticastForwardingTable position $position 28
-}
-
-check status.SLtoVLMappingTablePort "SLtoVLMappingTable of an absent port gets status 0x001c" {
-    switchInfo $isSwitch
-    withLanes $numbers
-    badModifier SLtoVLMappingTable port [absentPort $node] 0 0x100
-}
-
-check status.VLArbitrationTablePort "VLArbitrationTable of an absent port gets status 0x001c" {
-    switchInfo $isSwitch
-    withLanes $numbers
-    badModifier VLArbitrationTable port [absentPort $node] 0 0x10000
-}
-
-check status.P_KeyTablePort "P_KeyTable of an absent port gets status 0x001c" {
-    if {![dict get [switchInfo $isSwitch] PartitionEnforcementCap]} {skip "it enforces no partitions"}
-    set number [absentPort $node]
-    # So answers the last switch of an ibsim, which this Get would end.
-    if {[dict get [ask SLtoVLMappingTable [expr {0x100 | $number}]] status] eq "ok"
-            && [dict get [ask VLArbitrationTable [expr {0x10000 | $number}]] status] eq "refused"} {
-        skip "it reads past its last port for another table, so this might crash it"
-    }
-    badModifier P_KeyTable port $number 16
-}
-
-check reply.header "each reply is a GetResp that repeats the attribute and modifier" {
-    variable run
-    foreach request [dict keys $run(answers)] {
-        set sent [lrange $request 1 end]
-        if {[dict exists $sent -dr] && [dict get $sent -dr] ne [spell [hops]]} continue
-        if {[binary scan [reply $request] cucuxcuSux10Sux2Iu \
-                base class method status attribute modifier] < 6} continue
-        expect {$base == 1 && $method == 0x81} {base version $base, method [format 0x%02x $method]}
-        expect {$class != 0x81 || $status >> 15} {the direction bit is clear}
-        expect {$attribute == [dict get $sent -attribute] && $modifier == [dict get $sent -modifier]} \
-            {it has attribute [format 0x%04x $attribute] and modifier [format 0x%x $modifier]}
-    }
 }
 
 }

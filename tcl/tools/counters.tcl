@@ -1,6 +1,7 @@
 # The verb `counters`: the error and traffic counters of all ports.
 
 ibis::library tools/common
+ibis::library tools/counteragents
 
 namespace eval ::ibis::tool::counters {
     namespace path ::ibis::tool
@@ -19,9 +20,10 @@ namespace eval ::ibis::tool::counters {
     variable names [string map $inBytes [concat $errors PortXmitWait $volume $casts]]
     variable unsupported [concat {*}[lmap name $names {list $name {}}]]
 
-    # Bits of the agent's CapabilityMask, and from bit 16 on of its CapabilityMask2.
     variable capabilities {
-        allPorts 0x100  wide 0x200  wideVolume 0x400  xmitWait 0x1000  qp1 0x8000  wideErrors 0x20000
+        allPorts IsAllPortSelectSupported  xmitWait IsPortXmitWaitSupported  qp1 IsQP1DropSupported
+        wide IsExtendedWidthSupported      wideVolume IsExtendedWidthSupportedNoIETF
+        wideErrors IsAdditionalPortCountersExtendedSupported
     }
 }
 
@@ -49,7 +51,7 @@ proc ::ibis::tool::counters::Verb {port args} {
         dict set result seconds $seconds
     }
     set rows [Present $rows]
-    if {[dict get $given clear] || [dict get $given clearerrors]} {
+    if {[dict get $given writing]} {
         dict set result cleared [Clear $port $agents $rows [dict get $given clear] gaps]
     }
     set faulty [lmap row $rows {if {![llength [dict get $row errors]]} continue; set row}]
@@ -64,7 +66,8 @@ proc ::ibis::tool::counters::Verb {port args} {
     return $result
 }
 
-# Adds `all`: whether to read every port, `listall`: whether to return them, and `wait`.
+# Adds `all`: whether to read every port, `listall`: whether to return them, `writing`, `wait`,
+# and `confirm`: whether to ask who has each LID.
 proc ::ibis::tool::counters::Parse {words} {
     set given [ibis::parse counters $words]
     set modes [dict keys [dict filter $given key interval textfile]]
@@ -78,133 +81,13 @@ proc ::ibis::tool::counters::Parse {words} {
     }
     set listAll [expr {[dict get $given all] || [dict exists $given node] || "interval" in $modes}]
     if {[dict get $given errors]} {set listAll 0}
-    dict replace $given listall $listAll all [expr {$listAll || [llength $modes]}]
+    set writing [expr {"clear" in $modes || "clearerrors" in $modes}]
+    dict replace $given listall $listAll all [expr {$listAll || [llength $modes]}] writing $writing \
+        confirm [expr {$writing || [dict exists $given fabric]}]
 }
 
 proc ::ibis::tool::counters::Present {rows} {
     lmap row $rows {if {![dict size $row]} continue; set row}
-}
-
-# The performance agents that answer: each an end port's dict, with the `numbers` of the ports that
-# it counts for, and the `plan` to read them by.
-proc ::ibis::tool::counters::Agents {port fabric given gapsVariable} {
-    upvar 1 $gapsVariable gaps
-    set agents [Candidates $fabric $given gaps]
-    set results [batch $port "Asking agents" [lmap agent $agents {
-        list get ClassPortInfo -class Perf -lid [dict get $agent lid] \
-            -fields {CapabilityMask CapabilityMask2}
-    }]]
-    set plans {}
-    set agents [lmap agent $agents result $results {
-        if {[dict get $result status] eq "ok"} {
-            set mask [expr {[dict get $result value CapabilityMask]
-                | [dict get $result value CapabilityMask2] << 16}]
-        } elseif {[dict get $result status] eq "refused"} {
-            # ClassPortInfo was optional for the first agents.
-            set mask 0
-        } else {
-            gap gaps "[nodeLabel $agent]: [dict get $result cause]"
-            continue
-        }
-        if {![dict exists $plans $mask]} {dict set plans $mask [Plan $mask]}
-        dict set agent plan [dict get $plans $mask]
-    }]
-    if {![dict exists $given fabric]} {return $agents}
-
-    # A port without QP0 can read counters, yet confirm nothing. It may not clear them, then.
-    set writing [expr {[dict get $given clear] || [dict get $given clearerrors]}]
-    set unconfirmed 0
-    set agents [lmap agent $agents verdict [confirm $port -lid $agents] {
-        lassign $verdict status message
-        if {$status eq "moved" || $status eq "silent" && $writing} {
-            gap gaps $message
-            continue
-        }
-        if {$status eq "silent"} {incr unconfirmed}
-        set agent
-    }]
-    if {$unconfirmed} {
-        ibis::warn "no answer to NodeInfo at [count $unconfirmed LID]: the fabric's names are trusted"
-    }
-    return $agents
-}
-
-proc ::ibis::tool::counters::Candidates {fabric given gapsVariable} {
-    upvar 1 $gapsVariable gaps
-    set only [if {[dict exists $given node]} {$fabric node -- [dict get $given node]}]
-    if {[dict exists $given port]} {
-        set number [dict get [$fabric port -id [dict get $only id] -port [dict get $given port]] port]
-    }
-    # One agent would answer for both holders of a LID.
-    set shared [lmap twin [$fabric duplicates] {
-        if {[dict get $twin kind] ne "lid"} continue
-        dict get $twin value
-    }]
-    set agents {}
-    set unassigned {}
-    foreach node [expr {$only eq "" ? [$fabric nodes] : [list $only]}] {
-        set id [dict get $node id]
-        set isSwitch [expr {[dict get $node type] eq "Switch"}]
-        if {$isSwitch || [dict get $node ports] == 1 && ![dict exists $given fabric]} {
-            # The node's dict has all that is needed, which spares making those of its ports.
-            set ends [list [dict create node $id name [dict get $node name] \
-                port [expr {!$isSwitch}] lid [dict get $node lid]]]
-            if {[dict exists $given fabric]} {set ends [list [$fabric port -id $id -port 0]]}
-        } else {
-            set ends [$fabric ports -id $id]
-        }
-        foreach agent $ends {
-            set numbers [dict get $agent port]
-            if {$isSwitch} {
-                set numbers [if {[dict get $node enhanced]} {list 0}]
-                for {set n 1} {$n <= [dict get $node ports]} {incr n} {lappend numbers $n}
-            }
-            if {[info exists number]} {
-                if {!$isSwitch && $number != $numbers} continue
-                set numbers [list $number]
-            }
-            if {![isLid [dict get $agent lid]]} {
-                lappend unassigned $agent
-            } elseif {[dict get $agent lid] ni $shared} {
-                lappend agents [dict replace $agent numbers $numbers]
-            }
-        }
-    }
-    if {![llength $agents] && [llength $unassigned] > 1} {
-        gap gaps "no port has a LID, which counters need: run a subnet manager, or `ibis bringup`"
-    } else {
-        foreach agent $unassigned {gap gaps "[label $agent] has no LID, which counters need"}
-    }
-    return $agents
-}
-
-# How to read an agent with these capabilities. `reads` holds each attribute, the fields to take
-# from it, and for each of these its name in a result, its greatest value and its unit.
-proc ::ibis::tool::counters::Plan {mask} {
-    variable capabilities
-    variable errors
-    variable volume
-    variable casts
-    variable inBytes
-    dict for {name bit} $capabilities {set $name [expr {($mask & $bit) != 0}]}
-    set faults [expr {$qp1 ? $errors : [lrange $errors 0 end-1]}]
-    set extended [expr {$wide || $wideVolume}]
-    set errorSource [expr {$extended && $wideErrors ? "PortCountersExtended" : "PortCounters"}]
-    dict lappend sources $errorSource {*}$faults {*}[lrepeat $xmitWait PortXmitWait]
-    dict lappend sources [expr {$extended ? "PortCountersExtended" : "PortCounters"}] {*}$volume
-    if {$wide} {dict lappend sources PortCountersExtended {*}$casts}
-
-    set reads {}
-    dict for {attribute fields} $sources {
-        foreach field [dict get [ibis attribute info $attribute] fields] {
-            dict set widths [dict get $field name] [dict get $field width]
-        }
-        set names [string map $inBytes $fields]
-        lappend reads $attribute $fields [concat {*}[lmap field $fields name $names {
-            list $name [expr {(1 << [dict get $widths $field]) - 1}] [expr {$name eq $field ? 1 : 4}]
-        }]]
-    }
-    dict create reads $reads errorSource $errorSource faults $faults allPorts $allPorts
 }
 
 # The agents that may have counted an error. A switch that can sum up its ports takes one MAD.

@@ -14,6 +14,7 @@ namespace eval ::ibis::tool::draw {
         inactive {#d1242f dashed "not Active"}
         errors   {#8250df solid  "with errors"}
         slow     {#e8790c solid  "too slow"}
+        unknown  {#57606a dotted "of unknown rate"}
         unread   {#d1242f dotted "to a silent node"}
     }
     variable fills {Switch #dbe9f9 CA #f3f4f6 Router #e6f4dc Unread #ffffff}
@@ -37,8 +38,12 @@ proc ::ibis::tool::draw::Verb {port args} {
     ibis::fabric::using $port $given fabric {
         set gaps [gaps $fabric]
         set erring [if {[dict get $given errors]} {Erring $port $fabric gaps}]
-        set graph [Graph $fabric [links::judge $fabric $expected [dict get $given strict]] $erring]
+        set links [links::judge $fabric $expected [dict get $given strict]]
+        links::unjudged $links gaps
+        set graph [Graph $fabric $links $erring]
         set summary [$fabric summary]
+        dict set summary inner [dict size [aggregationNodes $fabric]]
+        dict incr summary cas -[dict get $summary inner]
     }
     set fold [expr {[dict get $given hosts] eq "auto"
         ? [dict get $summary cas] > $::ibis::tool::draw::mostHosts : [dict get $given hosts] eq "fold"}]
@@ -48,7 +53,7 @@ proc ::ibis::tool::draw::Verb {port args} {
     set bytes [encoding convertto utf-8 $picture]
     if {$format ne "dot"} {set bytes [Paint $bytes $format]}
     set faulty [lmap edge [dict get $graph edges] {
-        if {[dict get $edge fault] eq ""} continue
+        if {[dict get $edge fault] in {"" unknown}} continue
         dict filter $edge key a b fault remark
     }]
     set result [dict create file $path format $format nodes [dict get $summary nodes] \
@@ -81,8 +86,8 @@ proc ::ibis::tool::draw::Graph {fabric links erring} {
             if {[dict exists $erring $key]} {lappend errors {*}[dict get $erring $key]}
         }
         set fault [expr {"inactive" in [dict get $link flags] ? "inactive" : $errors ne "" ? "errors"
-            : [dict get $link faulty] ? "slow" : ""}]
-        set remark [if {[dict get $link faulty]} {list [links::remark $link]}]
+            : [dict get $link faulty] ? "slow" : "unknown" in [dict get $link flags] ? "unknown" : ""}]
+        set remark [if {[dict get $link faulty] || $fault eq "unknown"} {list [links::remark $link]}]
         dict replace $link fault $fault remark [join [concat $remark [lsort -unique $errors]] "; "] \
             caption [expr {$fault eq "inactive" ? [dict get $link state]
                 : $fault eq "errors" ? $fault : [rate $link]}]
@@ -90,7 +95,7 @@ proc ::ibis::tool::draw::Graph {fabric links erring} {
     foreach gap [$fabric gaps] {
         if {[dict get $gap attribute] ne "NodeInfo" || [dict get $gap node] eq ""} continue
         set id ?[dict size $nodes]
-        dict set nodes $id [dict create id $id name ? type Unread hosts 0 lid {}]
+        dict set nodes $id [dict create id $id name ? type Unread role {} hosts 0 lid {}]
         lappend edges [dict create a [dict filter $gap key node name port] \
             b [list node $id name ? port 0] fault unread remark [dict get $gap message] caption ""]
     }
@@ -113,8 +118,7 @@ proc ::ibis::tool::draw::Tiers {graph} {
     set hosts [dict map {id node} $nodes {
         if {[dict get $node type] ne "Switch"} continue
         llength [lmap peer [dict get $neighbours $id] {
-            if {[dict get $nodes $peer type] ni {CA Router}
-                || [isAggregationNode [dict get $nodes $peer name]]} continue
+            if {[dict get $nodes $peer role] ni {host router}} continue
         }]
     }]
     set most [tcl::mathfunc::max 1 {*}[dict values $hosts]]
@@ -134,21 +138,22 @@ proc ::ibis::tool::draw::Tiers {graph} {
     }
 }
 
-# Turns each adapter whose links are all sound into a count on its switches.
+# Turns each host with no faulty link into a count on its switches. Aggregation nodes go uncounted.
 proc ::ibis::tool::draw::Fold {graph} {
     dict with graph {}
     set folded [dict filter $nodes script {id node} {expr {[dict get $node type] eq "CA"}}]
     foreach edge $edges {
         set ends [list [dict get $edge a node] [dict get $edge b node]]
         # The first end is a switch if either is.
-        if {[dict get $edge fault] ne "" || [dict get $nodes [lindex $ends 0] type] ne "Switch"} {
+        if {[dict get $edge fault] ni {"" unknown} || [dict get $nodes [lindex $ends 0] type] ne "Switch"} {
             foreach id $ends {dict unset folded $id}
         }
     }
     set carried {}
     set edges [lmap edge $edges {
         if {![dict exists $folded [dict get $edge b node]]} {set edge} else {
-            dict set carried [dict get $edge a node] [dict get $edge b node] {}
+            set id [dict get $edge b node]
+            if {[dict get $nodes $id role] eq "host"} {dict set carried [dict get $edge a node] $id {}}
             continue
         }
     }]
@@ -256,6 +261,7 @@ proc ::ibis::tool::draw::Dot {graph rows summary} {
     lassign [Places $graph $rows $captions] places width rise
     set title [list "[count [dict get $summary switches] switch switches],\
         [count [dict get $summary cas] adapter], [count [dict get $summary links] link]"]
+    if {[dict get $summary inner]} {lappend title [count [dict get $summary inner] "aggregation node"]}
     dict for {fault look} $faults {
         set number [llength [lmap edge [dict get $graph edges] {if {[dict get $edge fault] ne $fault} continue}]]
         if {$number} {

@@ -11,12 +11,13 @@ namespace eval ::ibis::tool::link {
         show    {Show    {}     "the port, its rates and its peer"}
         enable  {Enable  {}     "lets a disabled port poll for a link"}
         disable {Disable {}     "turns the port off"}
-        reset   {Reset   {}     "takes the link down, and waits until it has trained again"}
+        reset   {Reset   {}     "makes the link train anew, and waits until it has"}
         width   {Width   WIDTHS "enables only these widths, such as 4x or 1x,4x, or all"}
         speed   {Speed   SPEED  "enables the speeds up to this one, such as EDR, or all"}
         wait    {Wait    STATE  "waits for Down, Init, Armed, Active, or a physical state"}
     }
     variable pollMs 50
+    variable fallMs 1000
     variable noExtendedSpeed 30
 }
 
@@ -48,7 +49,7 @@ proc ::ibis::tool::link::Verb {port args} {
         return [dict replace [dict get $subject own] state Down physical Disabled \
             width {} speed {} gbps {} peer {} gaps $gaps]
     }
-    set own [Look $port $hops [dict get $subject own port]]
+    set own [Look $port $hops [dict get $subject own port] gaps]
     dict replace $own peer [Peer $port $subject $own gaps] gaps $gaps
 }
 
@@ -70,18 +71,39 @@ proc ::ibis::tool::link::Subject {port hops given} {
         address [list -dr $hops -port $number]
 }
 
-# A walk of no hops reads one node, and knows all that decides a port's rate.
-proc ::ibis::tool::link::Look {port hops number} {
+# A walk of no hops reads one node, and knows nearly all that decides a port's rate.
+proc ::ibis::tool::link::Look {port hops number {gapsVariable {}}} {
+    if {$gapsVariable ne ""} {upvar 1 $gapsVariable gaps}
     set fabric [ibis::fabric::discover $port [dict create route [spell $hops] hops 0]]
     try {
-        if {[llength [$fabric gaps]]} {
-            throw {IBIS TIMEOUT} [dict get [lindex [$fabric gaps] 0] message]
+        foreach gap [$fabric gaps] {
+            if {[dict get $gap port] in [list {} 0 $number] && [dict get $gap attribute] ne "NodeInfo"} {
+                throw [list IBIS [expr {[dict get $gap cause] eq "malformed" ? "MALFORMED" : "TIMEOUT"}]] \
+                    [dict get $gap message]
+            }
         }
-        dict remove [$fabric port -id [dict get [lindex [$fabric nodes] 0] id] -port $number] \
-            peer peerport
+        set id [dict get [lindex [$fabric nodes] 0] id]
+        set own [dict remove [$fabric port -id $id -port $number] peer peerport]
     } finally {
         $fabric destroy
     }
+    # The walk asks for FDR10 only where a link seems to run at QDR.
+    if {"FDR10" ni [dict get $own unreadspeeds]} {return $own}
+    set result [lindex [$port batch [list [list get MlnxExtPortInfo -dr $hops -port $number]]] 0]
+    if {[dict get $result status] eq "ok"} {
+        foreach key {speeds enabledspeeds} field {LinkSpeedSupported LinkSpeedEnabled} {
+            dict set own $key [lmap speed [dict get $ibis::tool::links::order speed] {
+                if {$speed ni [dict get $own $key] && $speed ni [dict get $result value $field]} continue
+                set speed
+            }]
+        }
+    } elseif {[dict get $result status] ne "refused"} {
+        if {$gapsVariable ne ""} {
+            gap gaps "whether [label $own] has FDR10 is not known: [dict get $result cause]"
+        }
+        return $own
+    }
+    dict set own unreadspeeds {}
 }
 
 # Whether requests to the node cross the very link.
@@ -94,9 +116,9 @@ proc ::ibis::tool::link::Peer {port subject own gapsVariable} {
     if {[dict get $own state] eq "Down" || [dict get $own physical] ne "LinkUp"} return
     set hops [dict get $subject hops]
     try {
-        if {[IsEntry $subject]} {return [Look $port [lrange $hops 0 end-1] [lindex $hops end]]}
+        if {[IsEntry $subject]} {return [Look $port [lrange $hops 0 end-1] [lindex $hops end] gaps]}
         lappend hops [dict get $own port]
-        Look $port $hops [dict get [$port get NodeInfo -dr $hops] LocalPortNum]
+        Look $port $hops [dict get [$port get NodeInfo -dr $hops] LocalPortNum] gaps
     } trap IBIS message {
         gap gaps "the peer of [label $own]: $message"
         return
@@ -114,49 +136,94 @@ proc ::ibis::tool::link::Enable {port subject args} {
 }
 
 proc ::ibis::tool::link::Disable {port subject given gapsVariable} {
-    set crossed [Crossed $port $subject]
+    set crossed [llength [Crossing $port $subject]]
     if {$crossed && ![dict get $given force]} {
         ibis::refuse "the route to [label [dict get $subject own]] crosses that very link, so\
             nothing could enable it again: disable its other end, take another route, or give -force"
     }
-    Write $port $subject {PortPhysicalState Disabled} $crossed
+    Write $port [dict get $subject address] {PortPhysicalState Disabled} $crossed
     if {$crossed} {return lost}
 }
 
+# The address of the port by which requests first go onto the subject's link, if they cross it.
 # A route may also pass through the node earlier, or end at it by a loopback cable.
-proc ::ibis::tool::link::Crossed {port subject} {
-    if {[IsEntry $subject]} {return 1}
+proc ::ibis::tool::link::Crossing {port subject} {
     set hops [dict get $subject hops]
-    for {set i 1} {$i < [llength $hops]} {incr i} {
-        set node [$port get NodeInfo -dr [lrange $hops 0 $i-1]]
-        if {[dict get $node PortGUID] == [dict get $subject own guid] && [dict get $subject own port]
-                in [list [dict get $node LocalPortNum] [lindex $hops $i]]} {
+    set own [dict get $subject own]
+    for {set i 0} {$i < [llength $hops]} {incr i} {
+        set node [$port get NodeInfo -dr [spell [lrange $hops 0 $i-1]]]
+        if {[dict get $node PortGUID] != [dict get $own guid]} continue
+        if {$i && [dict get $node LocalPortNum] == [dict get $own port]} {
+            return [list -dr [spell [lrange $hops 0 $i-2]] -port [lindex $hops $i-1]]
+        } elseif {[lindex $hops $i] == [dict get $own port]} {
+            return [list -dr [spell [lrange $hops 0 $i-1]] -port [lindex $hops $i]]
+        }
+    }
+    if {[IsEntry $subject]} {list -dr [spell [lrange $hops 0 end-1]] -port [lindex $hops end]}
+}
+
+# A link that goes down may take the answer with it, and then a second try would do harm or none.
+# Returns whether the write was answered.
+proc ::ibis::tool::link::Write {port address fields crossed} {
+    try {
+        $port set PortInfo {*}$address {*}[if {$crossed} {list -retries 0}] $fields
+    } trap {IBIS TIMEOUT} {message options} {
+        if {!$crossed || ![dict exists $options -result outcome]} {return -options $options $message}
+        return 0
+    }
+    return 1
+}
+
+# Polling restarts the physical link, and the port then trains by itself. PortState Down would
+# restart only the logical link, and disabling the port first could strand it.
+proc ::ibis::tool::link::Reset {port subject given gapsVariable} {
+    upvar 1 $gapsVariable gaps
+    set own [dict get $subject own]
+    set address [dict get $subject address]
+    if {[dict get $own state] eq "Down"} {
+        Write $port $address {PortPhysicalState Polling} 0
+        return
+    }
+    set crossing [Crossing $port $subject]
+    # ibsim never trains, so the port must stay within reach for Revive.
+    if {[llength $crossing] && [isIbsim $port]} {lassign [list $crossing] address crossing}
+    set answered [Write $port $address {PortPhysicalState Polling} [llength $crossing]]
+    if {![Falls $port $address [dict get $own state]]} {
+        set message "[label $own] was not seen to go down"
+        if {!$answered} {
+            gap gaps "$message, and the write was not answered"
+        } elseif {[dict get $own state] ne "Init"} {
+            ibis::warn $message
+        }
+    }
+    Poll $port [list PortInfo {*}[dict get $subject address]] [dict get $given within] \
+        "[label $own] to train again" {[dict get $fields PortState] ne "Down"
+            && [dict get $fields PortPhysicalState] eq "LinkUp"}
+}
+
+# Whether the port soon leaves STATE. It may answer once or twice before it does.
+proc ::ibis::tool::link::Falls {port address state} {
+    variable pollMs
+    variable fallMs
+    for {set waited 0} {$waited < $fallMs} {incr waited $pollMs} {
+        try {
+            set now [$port get PortInfo {*}$address]
+        } trap {IBIS TIMEOUT} {} {
             return 1
         }
+        if {[dict get $now PortPhysicalState] eq "Polling" && [dict get $now PortState] ne "Down"} {
+            Revive $port $address
+        }
+        if {[dict get $now PortState] ne $state || [dict get $now PortPhysicalState] ne "LinkUp"} {return 1}
+        after $pollMs
     }
     return 0
 }
 
-# A link that goes down may take the answer with it, and then a second try would do harm or none.
-proc ::ibis::tool::link::Write {port subject fields crossed} {
-    try {
-        $port set PortInfo {*}[dict get $subject address] {*}[if {$crossed} {list -retries 0}] $fields
-    } trap {IBIS TIMEOUT} {message options} {
-        if {!$crossed || ![dict exists $options -result outcome]} {return -options $options $message}
-    }
-}
-
-# One write, after which the port trains by itself. Disabling it first could strand it.
-proc ::ibis::tool::link::Reset {port subject given gapsVariable} {
-    set own [dict get $subject own]
-    if {[dict get $own physical] in {Disabled Sleep}} {return [Enable $port $subject]}
-    if {[dict get $own state] eq "Down"} {
-        Write $port $subject {PortPhysicalState Polling} 0
-        return
-    }
-    Write $port $subject {PortState Down LinkDownDefaultState Polling} [Crossed $port $subject]
-    Poll $port [list PortInfo {*}[dict get $subject address]] [dict get $given within] \
-        "[label $own] to train again" {[dict get $fields PortState] ne "Down"}
+# ibsim only stores the physical state, which leaves a port polling and up at once. No device
+# stays so, and one that is caught in passing refuses this write.
+proc ::ibis::tool::link::Revive {port address} {
+    $port batch [list [list set PortInfo {*}$address {PortState Down PortPhysicalState LinkUp}]]
 }
 
 proc ::ibis::tool::link::Supported {subject key wanted} {
@@ -201,7 +268,8 @@ proc ::ibis::tool::link::Speed {port subject given gapsVariable} {
             dict set fields $field $noExtendedSpeed
         }
     }
-    $port set PortInfo {*}[dict get $subject address] $fields
+    set extended [expr {[regexp {\m[FEHNX]DR\M} $supported] ? "-extended 1" : ""}]
+    $port set PortInfo {*}[dict get $subject address] {*}$extended $fields
     if {"FDR10" in $supported} {
         $port set MlnxExtPortInfo {*}[dict get $subject address] \
             [list LinkSpeedEnabled [expr {"FDR10" in $speeds}]]
@@ -274,7 +342,7 @@ proc ::ibis::tool::link::Json {result args} {
     set members {
         port number lid number lmc number state name physical name width name speed name gbps number
         widths {list string} speeds {list string} enabledwidths {list string}
-        enabledspeeds {list string} peer json
+        enabledspeeds {list string} unreadspeeds {list string} planes {list number} peer json
     }
     set peer [dict get $result peer]
     json $members [dict replace $result peer [expr {$peer eq "" ? "null" : [json $members $peer]}]]

@@ -1,9 +1,12 @@
 nobase_dist_package_DATA += \
 	tcl/test/test.tcl \
 	tcl/tools/bringup.tcl \
+	tcl/tools/bringupguard.tcl \
 	tcl/tools/common.tcl \
 	tcl/tools/conform.tcl \
 	tcl/tools/conformchecks.tcl \
+	tcl/tools/conformstatus.tcl \
+	tcl/tools/counteragents.tcl \
 	tcl/tools/counters.tcl \
 	tcl/tools/draw.tcl \
 	tcl/tools/link.tcl \

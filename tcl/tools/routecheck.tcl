@@ -29,6 +29,7 @@ proc ::ibis::tool::routes::check {tables} {
     set highest [tcl::mathfunc::max 0 {*}[dict keys $owners]]
     set findings {}
     set exits {}
+    set homes [Homes $switches]
     dict for {id switch} $switches {
         if {![dict exists $switch exits]} continue
         set own [dict get $switch exits]
@@ -41,10 +42,25 @@ proc ::ibis::tool::routes::check {tables} {
         foreach {exit lids} $own {
             if {[dict exists $links $exit] && [dict get $links $exit state] eq "Active"
                 && [dict exists $switches [dict get $links $exit node]]} continue
-            lappend findings {*}[DeadEnds $switches $owners $id $exit $lids]
+            lappend findings {*}[DeadEnds $switches $owners $homes $id $exit $lids]
         }
     }
     concat $findings [Loops $switches $owners $exits] [Multicast $switches]
+}
+
+proc ::ibis::tool::routes::IsInner {link} {
+    expr {[dict exists $link role] && [dict get $link role] eq "aggregation"}
+}
+
+# Aggregation node -> the switch that it is in.
+proc ::ibis::tool::routes::Homes {switches} {
+    set homes {}
+    dict for {id switch} $switches {
+        foreach link [dict values [dict get $switch links]] {
+            if {[IsInner $link]} {dict set homes [dict get $link node] $id}
+        }
+    }
+    return $homes
 }
 
 proc ::ibis::tool::routes::Finding {kind lids path message} {
@@ -66,7 +82,7 @@ proc ::ibis::tool::routes::Blocked {switch exit} {
 }
 
 # None or one finding, for the LIDS that a switch sends to EXIT.
-proc ::ibis::tool::routes::DeadEnds {switches owners id exit lids} {
+proc ::ibis::tool::routes::DeadEnds {switches owners homes id exit lids} {
     set switch [dict get $switches $id]
     set taker {}
     if {$exit == 0} {
@@ -81,8 +97,8 @@ proc ::ibis::tool::routes::DeadEnds {switches owners id exit lids} {
     set lost [lmap lid $lids {
         if {![dict exists $owners $lid]} continue
         set owner [dict get $owners $lid]
-        if {[list [dict get $owner node] [dict get $owner port]] eq $taker} continue
-        if {$exit == $ibis::tool::noRoute && [Unneeded $switches $id $lid $owner]} continue
+        if {[dict get $owner node] eq [lindex $taker 0] && [lindex $taker 1] in [planes $owner]} continue
+        if {$exit == $ibis::tool::noRoute && [Unneeded $switches $homes $id $lid $owner]} continue
         set lid
     }]
     if {![llength $lost]} return
@@ -92,15 +108,20 @@ proc ::ibis::tool::routes::DeadEnds {switches owners id exit lids} {
     }]]
 }
 
-# Fat-tree and up/down routing give the upper switches no route to some other switches. That does
-# no harm while no adapter hangs on such a switch, and no neighbour sends it those packets.
-proc ::ibis::tool::routes::Unneeded {switches id lid owner} {
-    if {[dict get $owner port] != 0 || [dict get $owner node] eq $id} {return 0}
+# Fat-tree and up/down routing give the upper switches no route to some other switches, nor to the
+# aggregation nodes in them. That does no harm while no host hangs on such a switch, and no
+# neighbour sends it those packets. Aggregation nodes in neighbouring switches do talk.
+proc ::ibis::tool::routes::Unneeded {switches homes id lid owner} {
+    set home [dict get $owner node]
+    set isInner [dict exists $homes $home]
+    if {$isInner} {set home [dict get $homes $home]}
+    if {!$isInner && [dict get $owner port] != 0 || $home eq $id} {return 0}
     foreach link [dict values [dict get $switches $id links]] {
         set peer [dict get $link node]
         if {$peer eq ""} continue
+        if {$isInner && $peer eq $home} {return 0}
         if {![dict exists $switches $peer]} {
-            if {![isAggregationNode [dict get $link name]]} {return 0}
+            if {![IsInner $link]} {return 0}
         } elseif {[dict exists $switches $peer unicast]
                 && [lindex [dict get $switches $peer unicast] $lid] eq [dict get $link port]} {
             return 0
@@ -124,7 +145,7 @@ proc ::ibis::tool::routes::Loops {switches owners exits} {
             if {[dict exists $numbers $peer]} {
                 lset next $exit [dict get $numbers $peer]
                 dict lappend neighbours $id $peer
-            } elseif {![dict exists $leaves $id] && ![isAggregationNode [dict get $link name]]} {
+            } elseif {![dict exists $leaves $id] && ![IsInner $link]} {
                 dict set leaves $id {}
             }
         }

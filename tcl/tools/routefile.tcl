@@ -11,7 +11,7 @@ namespace eval ::ibis::tool::routes {
 proc ::ibis::tool::routes::encode {result} {
     variable format
     variable version
-    set end {dict {port number}}
+    set end {dict {port number planes {list number}}}
     set shape [list dict [list ports number links [list dict [list * $end]] unicast json lft bytes \
         multicast {dict {* {list number}}}]]
     set switches [dict map {id switch} [dict get $result switches] {
@@ -90,7 +90,17 @@ proc ::ibis::tool::routes::Name {id name} {
 proc ::ibis::tool::routes::End {end} {
     set id [dict get $end node]
     dict create node $id name [Name $id [dict get $end name]] \
-        port [ibis::integer "a port" [dict get $end port] 0 254]
+        port [ibis::integer "a port" [dict get $end port] 0 254] \
+        {*}[if {[dict exists $end planes]} {list planes [Ports [dict get $end planes]]}]
+}
+
+# Files from before there were roles have only the name that was saved.
+proc ::ibis::tool::routes::Role {link} {
+    if {[dict exists $link role]} {
+        list role [expr {[IsInner $link] ? "aggregation" : "host"}]
+    } elseif {[dict get $link name] eq "Mellanox Technologies Aggregation Node"} {
+        list role aggregation
+    }
 }
 
 proc ::ibis::tool::routes::Ports {ports} {
@@ -103,7 +113,7 @@ proc ::ibis::tool::routes::Switch {id saved} {
         ports [ibis::integer "the number of ports" [dict get $saved ports] 0 255] \
         links [dict map {exit link} [dict get $saved links] {
             set exit [ibis::integer "a port" $exit 1 254]
-            dict replace [End $link] state [ibis::format::text [dict get $link state]]
+            dict replace [End $link] state [ibis::format::text [dict get $link state]] {*}[Role $link]
         }]]
     if {[dict exists $saved lft]} {
         set hex [dict get $saved lft]

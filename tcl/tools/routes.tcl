@@ -8,8 +8,6 @@ namespace eval ::ibis::tool::routes {
     namespace path ::ibis::tool
 
     variable firstMlid 0xc000
-    # In port 0's CapabilityMask.
-    variable hasMulticastTop 0x40000000
 }
 
 proc ::ibis::tool::routes::Verb {port args} {
@@ -114,6 +112,7 @@ proc ::ibis::tool::routes::tables {port fabric multicast confirm} {
 # Returns each LID's port, each switch with its links, and the port 0 of each switch.
 proc ::ibis::tool::routes::Topology {fabric} {
     lassign {} lids links switches targets
+    set inner [aggregationNodes $fabric]
     # By position: making dicts of all ports would take longer than reading the tables.
     foreach link [$fabric links] {
         lassign $link - a - b - state
@@ -125,6 +124,8 @@ proc ::ibis::tool::routes::Topology {fabric} {
             }
             lassign $far - peer - name - - - entry
             dict set links $id $number [list node $peer name $name port $entry state $state]
+            if {[lindex $far 5] ne "CA"} continue
+            dict set links $id $number role [expr {[dict exists $inner $peer] ? "aggregation" : "host"}]
         }
     }
     # Something that did not answer may be cabled there.
@@ -148,7 +149,9 @@ proc ::ibis::tool::routes::Claim {variable port} {
     upvar 1 $variable lids
     lassign $port - id - name - - - number - - - base - lmc
     if {![isLid $base]} return
-    set owner [list node $id name $name port $number]
+    set planes [planes $port]
+    set owner [list node $id name $name port [lindex $planes 0]]
+    if {[llength $planes] > 1} {lappend owner planes $planes}
     set count [expr {$lmc > 0 ? 1 << $lmc : 1}]
     for {set lid $base} {$lid < min($base + $count, 0xc000)} {incr lid} {dict set lids $lid $owner}
 }
@@ -179,9 +182,8 @@ proc ::ibis::tool::routes::Cause {results} {
 # How many multicast entries are in force. A top of 0 is none that the switch honours.
 proc ::ibis::tool::routes::MulticastCount {info portInfo} {
     variable firstMlid
-    variable hasMulticastTop
     set count [expr {min([dict get $info MulticastFDBCap], 0xffff - $firstMlid)}]
-    if {!([dict get $portInfo CapabilityMask] & $hasMulticastTop)} {return $count}
+    if {![ibis attribute has PortInfo $portInfo IsMulticastFDBTopSupported]} {return $count}
     expr {max(0, min($count, [dict get $info MulticastFDBTop] + 1 - $firstMlid))}
 }
 

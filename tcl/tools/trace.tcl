@@ -16,11 +16,15 @@ proc ::ibis::tool::trace::Verb {port args} {
         set hops {}
         set gaps {}
         try {
-            if {[dict exists $given fabric]} {Confirm $port $to}
+            if {[dict exists $given fabric]} {
+                mustBeThere $port $to
+                mustHaveLid $port $to $lid
+            }
             Follow $port $fabric $from $to $lid hops
             set problem ""
         } trap {TRACE} problem {
-        } trap {IBIS TIMEOUT} problem - trap {IBIS STATUS} problem - trap {IBIS STALE} problem {
+        } trap {IBIS TIMEOUT} problem - trap {IBIS STATUS} problem - trap {IBIS STALE} problem \
+            - trap {IBIS MALFORMED} problem {
             lappend gaps $problem
         }
     }
@@ -44,14 +48,6 @@ proc ::ibis::tool::trace::Lid {to word} {
     try {ibis::integer LID $word $base $last} trap {IBIS ARGUMENT} {} {set base}
 }
 
-proc ::ibis::tool::trace::Confirm {port to} {
-    mustBeThere $port $to
-    set lid [dict get [$port get PortInfo -dr [dict get $to route] -port [dict get $to port]] LID]
-    if {$lid != [dict get $to lid]} {
-        throw {IBIS STALE} "[label $to] now has LID $lid, not [dict get $to lid]: discover again"
-    }
-}
-
 proc ::ibis::tool::trace::Stop {port} {
     dict replace [end $port] guid [dict get $port guid]
 }
@@ -68,7 +64,7 @@ proc ::ibis::tool::trace::Follow {port fabric at to lid variable} {
             # A switch takes its own LID whatever its table says.
             if {$id eq [dict get $to node]} return
             set at [$fabric port -id $id -port [Exit $port $fabric $id $lid]]
-        } elseif {$id eq [dict get $to node] && [dict get $at port] == [dict get $to port]} {
+        } elseif {$id eq [dict get $to node] && [dict get $at port] in [planes $to]} {
             return
         } elseif {[llength $hops]} {
             throw TRACE "dead end: LID $lid is sent to [label $at], which has another LID"

@@ -19,15 +19,8 @@ proc rig::build {{up 1}} {
     variable cables {}
     variable fault {}
     variable log {}
-    foreach {name ports lid} {h0 1 1  sw0 4 2  h1 1 3  sw1 20 4  h2 1 5} {Node $name $ports $lid $up}
-    foreach {a b} {{h0 1} {sw0 1}  {h1 1} {sw0 2}  {sw0 3} {sw1 1}  {sw1 2} {h2 1}} {
-        dict set cables $a $b
-        dict set cables $b $a
-        Train {*}$a
-        foreach end [list $a $b] {
-            if {$up} {put [lindex $end 0] PortInfo [lindex $end 1] {PortState 4 NeighborMTU 5}}
-        }
-    }
+    foreach {name ports lid} {h0 1 1  sw0 4 2  h1 1 3  sw1 20 4  h2 1 5} {node $name $ports $lid $up}
+    foreach {a b} {{h0 1} {sw0 1}  {h1 1} {sw0 2}  {sw0 3} {sw1 1}  {sw1 2} {h2 1}} {cable $a $b $up}
     if {!$up} return
     foreach {name exits} {sw0 {255 1 0 2 3 3} sw1 {255 1 1 1 0 2}} {
         put $name LinearForwardingTable 0 [list Port [concat $exits [lrepeat 58 255]]]
@@ -35,7 +28,17 @@ proc rig::build {{up 1}} {
     }
 }
 
-proc rig::Node {name ports lid up} {
+# Joins two ports, each a node and a number, or trains them anew.
+proc rig::cable {a b {up 1}} {
+    dict set ::rig::cables $a $b
+    dict set ::rig::cables $b $a
+    Train {*}$a
+    foreach {name number} [concat $a $b] {
+        if {$up} {put $name PortInfo $number {PortState 4 NeighborMTU 5}}
+    }
+}
+
+proc rig::node {name ports lid up} {
     set isSwitch [string match sw* $name]
     set guid [expr {$lid << 8}]
     put $name NodeInfo 0 [list BaseVersion 1 ClassVersion 1 NodeType [expr {$isSwitch + 1}] \
@@ -51,7 +54,7 @@ proc rig::Node {name ports lid up} {
             VLArbitrationHighCap 8
         }
     }
-    put $name PortInfo [expr {!$isSwitch}] [list LID [expr {$up * $lid}] GUIDCap 8 CapabilityMask 0x4440]
+    put $name PortInfo [expr {!$isSwitch}] [list LID [expr {$up * $lid}] GUIDCap 8 CapabilityMask 0x4240]
     if {!$isSwitch} return
     put $name PortInfo 0 [list PortState [expr {$up ? 4 : 2}] PortPhysicalState 5]
     put $name SwitchInfo 0 {
@@ -203,6 +206,7 @@ proc rig::Write {name attribute number given} {
     if {$attribute ne "PortInfo"} {put $name $attribute $number $given; return}
     set now [value $name PortInfo $number PortState]
     set state [dict get $given PortState]
+    if {[dict get $given NeighborMTU] ni {1 2 3 4 5} || [dict get $given PortPhysicalState] > 3} {return 28}
     if {$state > 2} {
         set peer [Cross $name $number 2]
         set own [expr {![string match sw* $name]}]
@@ -216,7 +220,14 @@ proc rig::Write {name attribute number given} {
     put $name PortInfo $number [dict filter $given script {field value} {
         expr {$value != 0 && [regexp {^Link.*Enabled$|^Port.*State$|^OperationalVLs$} $field]}
     }]
-    if {$state == 1 || [dict get $given PortPhysicalState]} {Train $name $number}
+    if {[dict get $given PortPhysicalState]} {
+        Train $name $number
+    } elseif {$state == 1 && [dict exists $cables [list $name $number]]} {
+        # Only the logical link starts again, at the rate that it has.
+        foreach {end n} [list $name $number {*}[dict get $cables [list $name $number]]] {
+            put $end PortInfo $n {PortState 2}
+        }
+    }
     return
 }
 

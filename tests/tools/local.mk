@@ -3,6 +3,7 @@ SUITES += \
 	tests/tools/conform.test \
 	tests/tools/counters.test \
 	tests/tools/draw.test \
+	tests/tools/equipment.test \
 	tests/tools/links.test \
 	tests/tools/routes.test \
 	tests/tools/test.test
