@@ -137,16 +137,22 @@ void walk_identify_start(struct ibis_walk *walk, struct query *query, const uint
 {
     struct ibis_route *route = &walk->fabric->root_route;
     const bool is_switch = ibis_smp_byte(info, NODE_TYPE) == IBIS_SWITCH;
+    const bool at_far_adapter = !is_switch && route->hops > 0 && walk->options.max_hops > 0;
     walk_drop(walk, query);
     if (!is_possible(info, route->hops == 0)) {
         walk_add_gap(walk, QUERY_START, NULL, IBIS_GAP_INVALID, 0);
-    } else if (!is_switch && route->hops > 0 && walk->options.max_hops > 0) {
+    } else if (at_far_adapter && walk->options.max_nodes > 1) {
         /* No SMP passes through an adapter, so the walk begins one step before it. */
         walk->port_to_origin = route->ports[--route->hops];
         walk_ask(walk, QUERY_START, NULL);
     } else {
         struct ibis_node_port *entry = walk_add_node(walk, NULL, info);
         walk->fabric->root = entry != NULL && is_switch ? entry->node->ports : entry;
+        if (at_far_adapter)
+            walk_add_gap(walk, QUERY_START, NULL, IBIS_GAP_LIMIT, 0);
+        /* Back to the adapter at once, before other nodes can use up a limit. */
+        else if (entry != NULL && walk->port_to_origin <= entry->node->port_count)
+            walk_probe(walk, &entry->node->ports[walk->port_to_origin]);
     }
 }
 
@@ -165,17 +171,17 @@ void walk_identify_second_port(struct ibis_walk *walk, struct query *query, bool
 }
 
 /* A port of the switch that surely leads to another node; the one toward the start if it can. */
-static struct ibis_node_port *onward_port(const struct ibis_walk *walk, struct ibis_node *node)
+static uint8_t onward_port(const struct ibis_walk *walk, const struct ibis_node *node)
 {
-    struct ibis_node_port *best = NULL;
+    const struct ibis_node_port *best = NULL;
     for (unsigned number = 1; number <= node->port_count && number <= IBIS_MAX_PORT; number++) {
-        struct ibis_node_port *port = &node->ports[number];
+        const struct ibis_node_port *port = &node->ports[number];
         if (port->peer != NULL && port->peer->node->guid != node->guid &&
             port_notes(walk, port)->confirmed &&
             (best == NULL || port->peer->node->route.hops < best->peer->node->route.hops))
             best = port;
     }
-    return node->route.hops + 2 <= IBIS_MAX_HOPS ? best : NULL;
+    return best != NULL && node->route.hops + 2 <= IBIS_MAX_HOPS ? best->number : 0;
 }
 
 static void begin_loopback_tests(struct ibis_walk *walk)
@@ -184,7 +190,7 @@ static void begin_loopback_tests(struct ibis_walk *walk)
         next = TAILQ_NEXT(probe, link);
         if (probe->port->peer == NULL && needs_loopback_test(walk, probe->port, probe->node_info))
             probe->onward = onward_port(walk, probe->port->node);
-        if (probe->onward == NULL)
+        if (probe->onward == 0)
             continue;
         probe->lost_tries = probe->rounds = 0;
         TAILQ_REMOVE(&walk->deferred, probe, link);
@@ -194,9 +200,10 @@ static void begin_loopback_tests(struct ibis_walk *walk)
 
 void walk_end_loopback_test(struct ibis_walk *walk, struct query *probe, const uint8_t *info)
 {
+    const struct ibis_node_port *expected = probe->port->node->ports[probe->onward].peer;
     port_notes(walk, probe->port)->loopback =
-        info != NULL && names_port(info, probe->onward->peer) ? LOOPBACK_YES : LOOPBACK_NO;
-    probe->onward = NULL;
+        info != NULL && names_port(info, expected) ? LOOPBACK_YES : LOOPBACK_NO;
+    probe->onward = 0;
     walk_identify(walk, probe, probe->node_info);
 }
 

@@ -124,7 +124,7 @@ void walk_retry(struct ibis_walk *walk)
         } else if (query->kind == QUERY_PORT_INFO) {
             /* What lies behind a port can be found without its PortInfo. */
             walk_probe(walk, query->port);
-        } else if (query->onward != NULL && !is_seen_down(query->port)) {
+        } else if (query->onward != 0 && !is_seen_down(query->port)) {
             TAILQ_REMOVE(&walk->unanswered, query, link);
             walk_end_loopback_test(walk, query, NULL);
         }

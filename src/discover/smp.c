@@ -48,9 +48,9 @@ void walk_build_smp(const struct ibis_walk *walk, struct query *query, struct ib
     if (query->round_trip) {
         ibis_route_extend(&address.route, port->number);
         ibis_route_extend(&address.route, port->peer->number);
-    } else if (query->onward != NULL) {
-        ibis_route_extend(&address.route, query->onward->number);
-        target = query->onward->peer;
+    } else if (query->onward != 0) {
+        ibis_route_extend(&address.route, query->onward);
+        target = port->node->ports[query->onward].peer;
     }
     const struct ibis_header header = {
         .mgmt_class = IBIS_CLASS_DIRECTED,

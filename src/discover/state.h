@@ -22,12 +22,12 @@ enum query_kind {
 struct query {
     TAILQ_ENTRY(query) link;
     struct ibis_node_port *port;
-    struct ibis_request *request;  /* while the engine has it */
-    struct ibis_node_port *onward; /* a loopback test: the probe goes on by this port */
-    struct ibis_node_port *from;   /* where `node_info` was seen from; NULL if there is none */
+    struct ibis_request *request; /* while the engine has it */
+    struct ibis_node_port *from;  /* where `node_info` was seen from; NULL if there is none */
     uint32_t lost_tries;
     uint16_t status;
     uint8_t kind, cause, rounds;
+    uint8_t onward;      /* a loopback test: the probe goes on by this port; else 0 */
     bool round_trip;     /* sent out through the port's link and back */
     bool skipped;        /* not sent, because its node was silent */
     uint8_t node_info[]; /* a probe's answer, until it is known whose it is */

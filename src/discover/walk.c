@@ -53,7 +53,7 @@ static void take_answer(struct ibis_walk *walk, struct query *query, const uint8
         walk_identify_start(walk, query, data);
         return;
     case QUERY_PROBE:
-        (query->onward != NULL ? walk_end_loopback_test : walk_identify)(walk, query, data);
+        (query->onward != 0 ? walk_end_loopback_test : walk_identify)(walk, query, data);
         return;
     case QUERY_SECOND_PORT:
         walk_identify_second_port(walk, query, ibis_port_info_is_up(data));
@@ -112,7 +112,7 @@ static void complete(struct ibis_request *request, const struct ibis_result *res
         walk_unanswered(walk, query);
     } else {
         count_tries(&walk->loss, query->lost_tries + result->tries);
-        if (query->port != NULL)
+        if (query->kind != QUERY_START)
             count_tries(&node_notes(walk, query->port->node)->loss,
                         query->lost_tries + result->tries);
         if (query->round_trip && !walk_came_back(query, result->reply))
