@@ -40,17 +40,12 @@ static bool has_room(const struct ibis_walk *walk, const uint8_t *info)
 
 static bool add_notes(struct ibis_walk *walk, const struct ibis_node *node)
 {
-    struct node_notes **all = ibis_grow(walk->notes, walk->notes_count, &walk->notes_room,
-                                        sizeof(struct node_notes *), &walk->error);
-    if (all == NULL)
-        return false;
-    walk->notes = all;
     struct node_notes *notes =
         calloc(1, sizeof *notes + (node->port_count + 1U) * sizeof notes->ports[0]);
     if (notes == NULL)
         return false;
     TAILQ_INIT(&notes->waiting);
-    all[walk->notes_count++] = notes;
+    walk->notes[walk->notes_count++] = notes;
     return true;
 }
 

@@ -42,15 +42,9 @@ static void note_silent_node(struct ibis_walk *walk, const struct query *silent)
     }
 }
 
-static void note_silent_probe(struct ibis_walk *walk, struct ibis_node_port *port)
-{
-    if (port->peer == NULL && port->has_info && !port_notes(walk, port)->rechecked)
-        walk_ask(walk, QUERY_STILL_UP, port);
-    port_notes(walk, port)->rechecked = true;
-}
-
 void walk_unanswered(struct ibis_walk *walk, struct query *query)
 {
+    struct ibis_node_port *port = query->port;
     const bool silent = query->cause == IBIS_GAP_TIMEOUT || query->cause == IBIS_GAP_ERROR;
     if (query->round_trip) {
         walk_queue(walk, query, true);
@@ -61,10 +55,13 @@ void walk_unanswered(struct ibis_walk *walk, struct query *query)
         walk_drop(walk, query);
     } else {
         set_aside(walk, query, false);
-        if (silent && query->kind == QUERY_PROBE)
-            note_silent_probe(walk, query->port);
-        else if (silent && asks_own_node(query))
+        if (silent && asks_own_node(query)) {
             note_silent_node(walk, query);
+        } else if (silent && query->kind == QUERY_PROBE && !port_notes(walk, port)->rechecked) {
+            port_notes(walk, port)->rechecked = true;
+            if (port->peer == NULL && port->has_info)
+                walk_ask(walk, QUERY_STILL_UP, port);
+        }
     }
 }
 

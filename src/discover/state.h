@@ -75,15 +75,14 @@ struct ibis_walk {
 
     /* The rest belongs to one pass. */
     struct ibis_fabric *fabric;
-    struct node_notes **notes; /* by the nodes' positions */
-    size_t notes_count, notes_room;
     struct ibis_index guids;
     TAILQ_HEAD(, node_notes) turns;
     struct queries probes, sent, unanswered, deferred;
-    size_t in_flight, nodes_asked_for_planes;
+    size_t in_flight, notes_count, nodes_asked_for_planes;
     uint32_t round;
     uint8_t port_to_origin; /* after a step back from an adapter: the port that leads to it */
     bool any_too_far, any_conflict, full;
+    struct node_notes *notes[]; /* by the nodes' positions; room for options.max_nodes */
 };
 
 static inline struct node_notes *node_notes(const struct ibis_walk *walk,

@@ -111,10 +111,10 @@ static void complete(struct ibis_request *request, const struct ibis_result *res
         query->lost_tries += query->round_trip ? 0 : result->tries;
         walk_unanswered(walk, query);
     } else {
-        count_tries(&walk->loss, query->lost_tries + result->tries);
+        const uint32_t tries = query->lost_tries + result->tries;
+        count_tries(&walk->loss, tries);
         if (query->kind != QUERY_START)
-            count_tries(&node_notes(walk, query->port->node)->loss,
-                        query->lost_tries + result->tries);
+            count_tries(&node_notes(walk, query->port->node)->loss, tries);
         if (query->round_trip && !walk_came_back(query, result->reply))
             walk_queue(walk, query, true);
         else
@@ -212,7 +212,8 @@ struct ibis_walk *ibis_walk_create(struct ibis_engine *engine,
                                    const struct ibis_walk_options *options,
                                    struct ibis_error *error)
 {
-    struct ibis_walk *walk = malloc(sizeof *walk);
+    struct ibis_walk *walk =
+        malloc(sizeof *walk + options->max_nodes * sizeof(struct node_notes *));
     if (walk == NULL) {
         ibis_fail_memory(error);
         return NULL;
@@ -313,7 +314,6 @@ struct ibis_fabric *ibis_walk_finish(struct ibis_walk *walk, struct ibis_error *
 void ibis_walk_free(struct ibis_walk *walk)
 {
     clear_pass(walk);
-    free(walk->notes);
     ibis_index_clear(&walk->conflicts);
     ibis_fabric_free(walk->fabric);
     ibis_fabric_free(walk->first_pass);
