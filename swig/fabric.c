@@ -25,20 +25,20 @@ ibis_code ibis_return_fabric(Tcl_Interp *interp, struct ibis_fabric *fabric,
     return ibis_return(interp, ibis_handle_create(interp, &ibis_fabric_kind, fabric));
 }
 
-/* The bytes that the tools' dicts and tables take for each part of a fabric. */
-enum { NODE_WEIGHT = 2000, PORT_WEIGHT = 800, LINK_WEIGHT = 8000, GAP_WEIGHT = 2000 };
-enum { NAME_COPIES = 12 };
+/* The bytes that each part of a fabric takes in a Tcl list. The fabric object asks for more. */
+enum { NODE_WEIGHT = 800, PORT_WEIGHT = 500, LINK_WEIGHT = 1200, GAP_WEIGHT = 600 };
+enum { NAME_COPIES = 40 };
 
 static ibis_code return_loaded(Tcl_Interp *interp, struct ibis_fabric *fabric,
                                struct ibis_error *error)
 {
     if (fabric == NULL)
         return ibis_throw(interp, error);
-    /* A table's column is as wide as its longest name. */
+    /* A table's column is as wide as its longest name. The weights allow for a description. */
     uint64_t longest = 0;
     for (size_t i = 0; i < fabric->node_count; i++) {
         const size_t length = strlen(ibis_node_name(fabric->nodes[i]));
-        longest = length > longest ? length : longest;
+        longest = length > longest && length > IBIS_SMP_DATA_SIZE ? length : longest;
     }
     const uint64_t weight =
         (uint64_t)fabric->node_count * NODE_WEIGHT + (uint64_t)fabric->port_count * PORT_WEIGHT +

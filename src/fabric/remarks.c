@@ -49,7 +49,12 @@ static bool holds_any(struct ibis_scanner line, const char *const *texts)
 /* libibnetdisc begins with its source file and line. */
 static bool has_speaker(struct ibis_scanner line)
 {
+    const size_t length = (size_t)(line.end - line.at);
     uint64_t number;
+    /* Every speaker has one of these, and most other lines have none. */
+    if (!memchr(line.at, ':', length) && !memchr(line.at, '>', length) &&
+        !memchr(line.at, ')', length))
+        return false;
     for (struct ibis_scanner ahead = line; find(&ahead, ".c:");)
         if (ibis_scan_decimal(&ahead, UINT32_MAX, &number) && ibis_scan_text(&ahead, ";"))
             return true;

@@ -30,6 +30,11 @@ proc ::ibis::fabric::diff::compare {oldFabric newFabric} {
 # The part of FABRIC that may differ from OTHER.
 proc ::ibis::fabric::diff::Side {fabric other} {
     set part [ibis::c::fabric_unlike [handle $fabric] [handle $other]]
+    # Twice, as the other side may be as large.
+    dict for {kind rows} $part {
+        incr bytes [expr {2 * [llength $rows] * [dict get $::ibis::fabric::weights $kind]}]
+    }
+    ibis::files::blaming "the difference is " {ibis::files::need $bytes}
     set side [dict create source [dict get [$fabric summary] source] \
         nodes {} ports {} links [dict get $part links] unread {}]
     foreach node [dict get $part nodes] {dict set side nodes [dict get $node id] $node}

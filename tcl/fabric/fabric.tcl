@@ -106,7 +106,9 @@ proc ::ibis::fabric::load {path} {
 proc ::ibis::fabric::Loaded {path handle} {
     lassign [ibis::c::fabric_notes $handle] count notes
     ibis::files::remark $path $notes $count
-    create $handle
+    set fabric [create $handle]
+    set [info object namespace $fabric]::weights $::ibis::fabric::weights
+    return $fabric
 }
 
 # Warns of gaps and duplicates. PREFIX says which fabric is meant.

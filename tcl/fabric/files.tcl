@@ -67,7 +67,7 @@ proc ::ibis::files::unixLines {text} {
     set text [string map {\r\n \n \r \n} $text]
     set lines [expr {[string length $text] - [string length [string map {\n {}} $text]]}]
     if {$lines > $maxLines} {ibis::refuse "more than $maxLines lines"}
-    need [expr {400 * $lines}]
+    need [expr {600 * $lines + 10 * [string length $text]}]
     return $text
 }
 

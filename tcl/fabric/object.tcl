@@ -10,6 +10,8 @@ namespace eval ::ibis::fabric {
         -guid {GUID {node port}}  -portguid {{port GUID} port}  -lid {LID lid}
         -dr {route route}         -name {name name}             -id {id id}
     }
+    # The most bytes that a tool has been seen to take for each, with a margin.
+    variable weights {nodes 7000  ports 6000  links 16000  gaps 6000}
     variable whereOptions [lmap option [dict keys $addresses] {list $option VALUE}]
     variable attributes {NodeInfo NodeDescription SwitchInfo PortInfo MlnxExtPortInfo}
 }
@@ -79,10 +81,11 @@ proc ::ibis::fabric::Gap {gap} {
 }
 
 oo::class create ::ibis::Fabric {
-    variable handle source
+    variable handle source weights
 
     constructor {graph} {
         set handle $graph
+        set weights {}
         set source [dict get [my summary] source]
         if {[dict size $::ibis::names::map]} {ibis::c::fabric_rename $handle $::ibis::names::map}
     }
@@ -92,15 +95,15 @@ oo::class create ::ibis::Fabric {
     }
 
     method summary {} {ibis::c::fabric_summary $handle}
-    method nodes {{type {}}} {ibis::c::fabric_nodes $handle $type}
-    method links {} {ibis::c::fabric_links $handle}
-    method gaps {} {lmap gap [ibis::c::fabric_gaps $handle] {ibis::fabric::Gap $gap}}
+    method nodes {{type {}}} {my Afford nodes [ibis::c::fabric_nodes $handle $type]}
+    method links {} {my Afford links [ibis::c::fabric_links $handle]}
+    method gaps {} {lmap gap [my Afford gaps [ibis::c::fabric_gaps $handle]] {ibis::fabric::Gap $gap}}
     method duplicates {} {ibis::c::fabric_duplicates $handle}
     method text {} {ibis::c::fabric_write $handle 0}
     method json {} {ibis::c::fabric_write $handle 1}
 
     method ports {args} {
-        if {![llength $args]} {return [ibis::c::fabric_ports $handle 0 0xffffffff]}
+        if {![llength $args]} {return [my Afford ports [ibis::c::fabric_ports $handle 0 0xffffffff]]}
         lassign [my Find [my Parse ports $args]] position
         ibis::c::fabric_ports $handle $position $position
     }
@@ -167,6 +170,17 @@ oo::class create ::ibis::Fabric {
             ibis::refuse "-format must be json or text, not [ibis::quote $format]"
         }
         ibis::files::save [dict get $given file] [my $format]\n
+    }
+
+    # Returns ROWS. Once for each KIND of a file's, it first asks for the memory that a tool needs.
+    method Afford {kind rows} {
+        if {[dict exists $weights $kind]} {
+            ibis::files::blaming "a fabric of [llength $rows] $kind is " {
+                ibis::files::need [expr {[llength $rows] * [dict get $weights $kind]}]
+            }
+            if {[llength $rows] > 1000} {dict unset weights $kind}
+        }
+        return $rows
     }
 
     method Parse {method words {options {}}} {

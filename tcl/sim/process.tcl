@@ -67,10 +67,11 @@ proc ::ibis::sim::process::Write {directory name bytes} {
 }
 
 # A program that cannot write its log only falls silent or ends, so this finds the cause.
+# The probe is as large as the files that libumad2sim makes, and removes when it fails.
 proc ::ibis::sim::process::CheckRoom {service} {
     set directory [dict get $service directory]
     if {![file isdirectory $directory]} return
-    try {Write $directory room [binary format x8192]} finally {file delete $directory/room}
+    try {Write $directory room [binary format x262144]} finally {file delete $directory/room}
 }
 
 # Returns once the process and its directory are gone.

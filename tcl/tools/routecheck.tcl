@@ -34,6 +34,9 @@ proc ::ibis::tool::routes::check {tables} {
         if {![dict exists $switch exits]} continue
         set own [dict get $switch exits]
         dict set exits $id $own
+        ibis::files::blaming "[llength $findings] findings are " {
+            ibis::files::need [expr {[llength $findings] * 4000}]
+        }
         # A switch drops what is above its table's top.
         for {set lid [llength [dict get $switch unicast]]} {$lid <= $highest} {incr lid} {
             dict lappend own $ibis::tool::noRoute $lid

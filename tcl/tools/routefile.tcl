@@ -73,14 +73,17 @@ proc ::ibis::tool::routes::load {path} {
 
 # The memory that a file's tables take as lists, and while they are checked.
 proc ::ibis::tool::routes::Weight {file} {
-    set digits 0
+    set bytes 0
     # What is damaged is refused later.
     catch {
+        set lids [dict size [dict get $file lids]]
         dict for {- switch} [dict get $file switches] {
-            if {[dict exists $switch lft]} {incr digits [string bytelength [dict get $switch lft]]}
+            set digits [if {[dict exists $switch lft]} {string bytelength [dict get $switch lft]} {list 0}]
+            # Each LID past the end of a table is a dead end.
+            incr bytes [expr {4000 + 48 * max($digits / 2, $lids)}]
         }
     }
-    expr {$digits * 8}
+    return $bytes
 }
 
 proc ::ibis::tool::routes::Name {id name} {
