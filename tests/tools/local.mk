@@ -6,5 +6,6 @@ SUITES += \
 	tests/tools/equipment.test \
 	tests/tools/links.test \
 	tests/tools/routes.test \
-	tests/tools/test.test
+	tests/tools/test.test \
+	tests/tools/verbs.test
 EXTRA_DIST += tests/support/rig.tcl tests/support/tools.tcl
