@@ -68,11 +68,27 @@ proc ::ibis::tool::bringup::Verb {port args} {
     }]
     set result [dict create ports $rows steps $steps written $written]
     if {![dict get $given plan]} {
-        set verdicts [confirm $port -lid $rows]
+        set verdicts [Verdicts $port $ports $rows]
         foreach verdict $verdicts {if {$verdict ne ""} {gap gaps [lindex $verdict 1]}}
         dict set result answered [llength [lsearch -all -exact $verdicts {}]]
     }
     dict set result gaps $gaps
+}
+
+# As `confirm` by LID. An XDR fabric need not carry SMPs by LID, so there the counters' agent is asked.
+proc ::ibis::tool::bringup::Verdicts {port ports rows} {
+    set verdicts [confirm $port -lid $rows]
+    set places [lmap at [lsearch -all -index 0 -exact [lmap verdict $verdicts {concat $verdict -}] silent] {
+        set info [dict get $ports [Key [lindex $rows $at]] info]
+        if {![ibis attribute has PortInfo $info IsLinkSpeedXDRSupported]} continue
+        set at
+    }]
+    foreach at $places result [batch $port "Confirming nodes" [lmap at $places {
+        list get ClassPortInfo -class Perf -lid [dict get [lindex $rows $at] lid]
+    }]] {
+        if {[dict get $result status] in {ok refused}} {lset verdicts $at {}}
+    }
+    return $verdicts
 }
 
 proc ::ibis::tool::bringup::Stop {reason} {

@@ -35,8 +35,8 @@ proc ::ibis::tool::bringup::Refresh {port ports origin gapsVariable} {
         set address [list -dr [dict get $own route]]
         lappend asked $own info
         lappend requests [list get PortInfo {*}$address -port [dict get $own port] -numeric -fields {
-            LID LMC MasterSMLID GIDPrefix CapabilityMask PortState NeighborMTU MTUCap
-            OperationalVLs VLCap
+            LID LMC MasterSMLID GIDPrefix CapabilityMask CapabilityMask2 PortState NeighborMTU
+            MTUCap OperationalVLs VLCap
         }]
         if {[dict get $own port] == 0} {
             lappend asked $own switch

@@ -360,7 +360,8 @@ proc ::ibis::tool::draw::Print {result args} {
     if {[dict exists $result text]} {return [dict get $result text]}
     dict with result {}
     paragraphs [table {} [lmap edge $faulty {
-        list [label [dict get $edge a]] [label [dict get $edge b]] [dict get $edge remark]
+        set peer [if {[dict get $edge fault] ne "unread"} {dict get $edge b}]
+        list [label [dict get $edge a]] [label $peer] [dict get $edge remark]
     }]] [summary $result "[ibis::format::text $file]: [count $nodes node]" [count $links link] \
         "[llength $faulty] faulty" {*}[lrepeat $folded "hosts folded"]]
 }
