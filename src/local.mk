@@ -4,13 +4,17 @@ libcore_la_SOURCES += \
 	src/engine/change.c \
 	src/engine/change.h \
 	src/engine/deadlines.c \
-	src/engine/dispatch.c \
 	src/engine/engine.c \
 	src/engine/engine.h \
-	src/engine/internal.h \
+	src/engine/handlers.c \
 	src/engine/replies.c \
+	src/engine/request.h \
+	src/engine/requests.c \
 	src/engine/scheduler.c \
+	src/engine/scheduler.h \
 	src/engine/sender.c \
+	src/engine/state.h \
+	src/engine/wire.c \
 	src/engine/window.c \
 	src/engine/window.h \
 	src/mad/address.c \

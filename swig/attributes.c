@@ -156,5 +156,6 @@ ibis_code ibis_cmd_layout(Tcl_Interp *interp, Tcl_Obj *name)
     ibis_dict_put(dict, "summary", text_or_empty(layout->summary));
     ibis_dict_put(dict, "modifiers", modifiers);
     ibis_dict_put(dict, "fields", fields);
+    ibis_dict_put(dict, "acts", ibis_new_number(layout->acts));
     return ibis_return(interp, dict);
 }

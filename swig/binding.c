@@ -15,6 +15,7 @@ Tcl_Obj *ibis_error_code(const struct ibis_error *error)
         [IBIS_FAULT_ARGUMENT] = "IBIS ARGUMENT",
         [IBIS_FAULT_READONLY] = "IBIS READONLY",
         [IBIS_FAULT_TRUNCATED] = "IBIS TRUNCATED",
+        [IBIS_FAULT_MALFORMED] = "IBIS MALFORMED",
         [IBIS_FAULT_CLOSED] = "IBIS CLOSED",
     };
     if (error->fault != IBIS_FAULT_POSIX)

@@ -10,6 +10,8 @@ ibis_code ibis_get_field_number(Tcl_Interp *interp, const struct ibis_field *fie
                                 uint64_t *value);
 ibis_code ibis_get_field(Tcl_Interp *interp, const struct ibis_layout *layout, Tcl_Obj *name,
                          const struct ibis_field **field);
+ibis_code ibis_get_entry(Tcl_Interp *interp, const struct ibis_field *field, const char *digits,
+                         uint32_t *entry);
 ibis_code ibis_check_selection(Tcl_Interp *interp, const struct ibis_layout *layout,
                                Tcl_Obj *selection);
 

@@ -189,13 +189,15 @@ enum {
     OFFSET,
     NO_READ,
     SUMMARY,
+    ACTS,
     OPTIONS
 };
 
 static const struct ibis_option layout_options[] = {
     {"-class", true},     {"-id", true},      {"-fields", true},  {"-methods", true},
     {"-modifiers", true}, {"-size", true},    {"-version", true}, {"-oui", true},
-    {"-offset", true},    {"-noread", false}, {"-summary", true}, {NULL, false},
+    {"-offset", true},    {"-noread", false}, {"-summary", true}, {"-acts", false},
+    {NULL, false},
 };
 
 static ibis_code declare(const struct ibis_declaration *declaration, Tcl_Obj *name,
@@ -221,6 +223,7 @@ static ibis_code declare(const struct ibis_declaration *declaration, Tcl_Obj *na
     layout->version = (uint8_t)version;
     layout->data_offset = (uint8_t)offset;
     layout->no_read = given[NO_READ] != NULL;
+    layout->acts = given[ACTS] != NULL;
     layout->summary = given[SUMMARY] != NULL ? keep(declaration, given[SUMMARY]).text : "";
     if (given[CLASS] != NULL)
         IBIS_TRY(declare_classes(declaration, given[CLASS]));

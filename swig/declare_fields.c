@@ -24,6 +24,7 @@ enum {
     COMPONENT,
     COMPONENT_EACH,
     COMPONENT_SPAN,
+    VALID,
     OPTIONS,
 };
 
@@ -31,7 +32,8 @@ static const struct ibis_option options[] = {
     {"-type", true},      {"-enum", true},           {"-flags", true},         {"-count", true},
     {"-stride", true},    {"-layout", true},         {"-include", false},      {"-when", true},
     {"-overlay", false},  {"-nochange", false},      {"-hiddenby", true},      {"-select", true},
-    {"-component", true}, {"-componenteach", false}, {"-componentspan", true}, {NULL, false},
+    {"-component", true}, {"-componenteach", false}, {"-componentspan", true}, {"-valid", true},
+    {NULL, false},
 };
 
 struct row {
@@ -141,6 +143,21 @@ static ibis_code declare_type(const struct ibis_declaration *declaration, Tcl_Ob
     return constants != NULL ? declare_constants(declaration, constants, field) : TCL_OK;
 }
 
+static ibis_code declare_valid(const struct ibis_declaration *declaration, Tcl_Obj *list,
+                               struct ibis_field *field)
+{
+    Tcl_Interp *interp = declaration->interp;
+    Tcl_Obj **words = NULL;
+    int count = 0;
+    struct ibis_valid *valid = &field->valid;
+    IBIS_TRY(ibis_get_list(interp, list, "-valid", &count, &words));
+    if (count != 3)
+        return ibis_throw_argument(interp, "-valid takes {MIN MAX STAND-IN}");
+    IBIS_TRY(ibis_get_number(interp, words[1], "MAX", 1, ibis_bits_max(field->width), &valid->max));
+    IBIS_TRY(ibis_get_number(interp, words[0], "MIN", 0, valid->max, &valid->min));
+    return ibis_get_number(interp, words[2], "STAND-IN", valid->min, valid->max, &valid->stand_in);
+}
+
 static ibis_code include(const struct ibis_declaration *declaration, const struct row *row,
                          const struct ibis_field *place)
 {
@@ -189,6 +206,8 @@ static ibis_code declare_row(const struct ibis_declaration *declaration, struct 
     IBIS_TRY(declare_type(declaration, given, &field));
     if (given[WHEN] != NULL)
         IBIS_TRY(declare_conditions(declaration, given[WHEN], &field));
+    if (given[VALID] != NULL)
+        IBIS_TRY(declare_valid(declaration, given[VALID], &field));
     row->field = &layout->fields[layout->field_count++];
     *row->field = field;
     return TCL_OK;

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static Tcl_Obj *decode_at(const struct ibis_layout *layout, const uint8_t *data, uint32_t base,
@@ -146,20 +147,42 @@ Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_
     begin(&pairs);
     for (int i = 0; i < count; i++) {
         const char *name = Tcl_GetString(names[i]);
-        const struct ibis_field *field = ibis_layout_field(layout, name, strlen(name), data, 0);
-        if (field != NULL)
+        const size_t length = strcspn(name, ".");
+        const struct ibis_field *field = ibis_layout_field(layout, name, length, data, 0);
+        const uint32_t entry =
+            name[length] != '\0' ? (uint32_t)strtoul(name + length + 1, NULL, 10) : 0;
+        if (field != NULL && name[length] == '\0') {
             append_field(&pairs, field, data, 0, how);
+        } else if (field != NULL && entry < field->count) {
+            add(&pairs, Tcl_ObjPrintf("%s.%d", field->name.text, (int)entry));
+            add(&pairs, decode_entry(field, data, field->offset + entry * field->stride, how));
+        }
     }
     return list_of(&pairs);
+}
+
+ibis_code ibis_get_entry(Tcl_Interp *interp, const struct ibis_field *field, const char *digits,
+                         uint32_t *entry)
+{
+    char *end = NULL;
+    const unsigned long number = strtoul(digits, &end, 10);
+    if (digits[0] < '0' || digits[0] > '9' || *end != '\0' || number >= field->count)
+        return ibis_throw_argument(interp, "%s has no entry %.20s: it has %" PRIu32,
+                                   field->name.text, digits, field->count);
+    *entry = (uint32_t)number;
+    return TCL_OK;
 }
 
 ibis_code ibis_get_field(Tcl_Interp *interp, const struct ibis_layout *layout, Tcl_Obj *name,
                          const struct ibis_field **field)
 {
     const char *text = Tcl_GetString(name);
-    *field = ibis_layout_field(layout, text, strlen(text), NULL, 0);
+    const size_t length = strcspn(text, ".");
+    uint32_t entry = 0;
+    *field = ibis_layout_field(layout, text, length, NULL, 0);
     if (*field != NULL)
-        return TCL_OK;
+        return text[length] == '\0' ? TCL_OK
+                                    : ibis_get_entry(interp, *field, text + length + 1, &entry);
     ibis_throw_argument(interp, "%s has no field \"%.60s\": `ibis help %s` lists them",
                         layout->name.text, text, layout->name.text);
     unsigned offered = 0;

@@ -110,13 +110,9 @@ static ibis_code encode_field(Tcl_Interp *interp, const struct ibis_field *field
 {
     Tcl_Obj **entries = &value;
     int count = 1;
-    unsigned long first = 0;
+    uint32_t first = 0;
     if (*suffix != '\0') {
-        char *end = NULL;
-        first = strtoul(suffix + 1, &end, 10);
-        if (!isdigit((unsigned char)suffix[1]) || *end != '\0' || first >= field->count)
-            return ibis_throw_argument(interp, "%s has no entry %.20s: it has %" PRIu32,
-                                       field->name.text, suffix + 1, field->count);
+        IBIS_TRY(ibis_get_entry(interp, field, suffix + 1, &first));
     } else if (field->count != 0) {
         IBIS_TRY(ibis_get_list(interp, value, field->name.text, &count, &entries));
         if ((uint32_t)count > field->count)

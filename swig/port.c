@@ -178,13 +178,17 @@ ibis_code ibis_cmd_stats(Tcl_Interp *interp, struct ibis_port *port)
 }
 
 ibis_code ibis_cmd_configure(Tcl_Interp *interp, struct ibis_port *port, uint32_t timeout_ms,
-                             uint32_t retries, uint32_t window, uint32_t gsi_window,
-                             uint32_t drop_ppm, uint64_t seed, bool read_only, Tcl_Obj *keys)
+                             uint32_t retries, uint32_t window, uint32_t max_window,
+                             uint32_t gsi_window, uint16_t pkey, uint32_t drop_ppm, uint64_t seed,
+                             bool read_only, Tcl_Obj *keys)
 {
     struct ibis_settings settings = {timeout_ms,
                                      retries,
                                      window,
+                                     max_window,
                                      gsi_window,
+                                     pkey,
+                                     &port->state->registry,
                                      .drop_rate = drop_ppm / 1e6,
                                      .drop_seed = seed,
                                      .read_only = read_only};

@@ -33,8 +33,9 @@ ibis_code ibis_cmd_close(Tcl_Interp *interp, Tcl_Obj *handle);
 ibis_code ibis_cmd_port_info(Tcl_Interp *interp, struct ibis_port *port);
 ibis_code ibis_cmd_stats(Tcl_Interp *interp, struct ibis_port *port);
 ibis_code ibis_cmd_configure(Tcl_Interp *interp, struct ibis_port *port, uint32_t timeout_ms,
-                             uint32_t retries, uint32_t window, uint32_t gsi_window,
-                             uint32_t drop_ppm, uint64_t seed, bool read_only, Tcl_Obj *keys);
+                             uint32_t retries, uint32_t window, uint32_t max_window,
+                             uint32_t gsi_window, uint16_t pkey, uint32_t drop_ppm, uint64_t seed,
+                             bool read_only, Tcl_Obj *keys);
 ibis_code ibis_cmd_set_issm(Tcl_Interp *interp, struct ibis_port *port, bool on);
 
 #endif

@@ -332,6 +332,7 @@ static ibis_code parse_typed(struct parser *parser)
     call->selection = parser->given[FIELDS];
     call->numeric = parser->given[NUMERIC] != NULL;
     call->raw = parser->given[RAW] != NULL;
+    request->acts = layout->acts;
     call->table = parser->verb == QUERY;
     request->shortest_reply = (uint16_t)(start + (call->table ? 0 : layout->size));
     const bool reads_first = parser->verb == SET && !layout->no_read &&

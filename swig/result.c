@@ -149,5 +149,15 @@ Tcl_Obj *ibis_new_result(const struct ibis_state *state, const struct ibis_engin
         return new_failure(engine, call, &spoilt);
     }
     Tcl_Obj *const words[] = {state->status_word, state->ok_word, state->value_word, value};
-    return Tcl_NewListObj(4, words);
+    Tcl_Obj *list = Tcl_NewListObj(4, words);
+    /* `send` returns any reply, for a test to look at. */
+    if (call->layout == NULL && result->reply != NULL &&
+        !ibis_mad_answers(ibis_request_mad(&call->job.request), result->reply, result->reply_length,
+                          0, &error)) {
+        Tcl_Obj *warning = new_subject(call);
+        Tcl_AppendToObj(warning, error.message, -1);
+        Tcl_ListObjAppendElement(NULL, list, Tcl_NewStringObj("warning", -1));
+        Tcl_ListObjAppendElement(NULL, list, warning);
+    }
+    return list;
 }

@@ -1,6 +1,6 @@
 #include "engine/batch.h"
 
-#include "engine/internal.h"
+#include "engine/state.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "engine/change.h"
 
-#include "engine/internal.h"
+#include "engine/state.h"
 
 #include <utlist.h>
 

@@ -1,106 +1,91 @@
-/* Time: round trips, overdue tries, retries, and what each tells the window. */
-#include "engine/internal.h"
+/*
+ * What a reply, and the lack of one, tell about the fabric.
+ *
+ * A try that stays unanswered goes through up to three steps. It is overdue once later tries have
+ * been answered, and a Get is then repeated early. It leaves the window once it is known to be lost
+ * or its node looks dead. At its deadline it expires, and the request is retried or times out.
+ */
+#include "engine/state.h"
 
 #include <sys/param.h>
 
 enum {
-    LEAST_OVERDUE_US = 2000,
-    /* With no later MAD answered, the delay may be ours, or the whole fabric's. */
-    LEAST_SILENCE_US = 25000,
+    /* The least time for which a try holds its place in the window, by what is known. */
+    SURELY_LOST_US = 2000,
+    NEW_NODE_OVERTAKEN_US = 25000,
+    NEW_NODE_US = 100000, /* with no later MAD answered, the whole fabric may be slow */
+    LIVE_NODE_US = 500000,
     ROUND_TRIP_MEMORY = 64, /* replies */
 };
 
-static uint64_t *answering_slot(struct ibis_engine *engine, const struct ibis_flight *flight)
+static bool is_smp(const struct ibis_engine *engine, const struct ibis_flight *flight)
 {
-    return &engine->answering[ibis_bucket_of(flight->destination->key, IBIS_DESTINATION_BUCKETS)];
+    return flight->destination->lane == &engine->scheduler.smp;
+}
+
+void ibis_resize_windows(struct ibis_engine *engine)
+{
+    const struct ibis_settings *settings = &engine->settings;
+    struct ibis_scheduler *scheduler = &engine->scheduler;
+    scheduler->gsi.size = settings->gsi_window;
+    scheduler->smp.size = settings->window != 0 ? settings->window
+                                                : MIN(scheduler->window.size, settings->max_window);
+}
+
+/* A MAD was lost although its destination answers, so something on the way overflowed. */
+static void note_overflow(struct ibis_engine *engine, const struct ibis_flight *flight,
+                          struct ibis_load load)
+{
+    if (is_smp(engine, flight))
+        ibis_window_on_loss(&engine->scheduler.window, load);
+    else
+        ibis_pace_on_loss(&flight->destination->pace, load);
+    ibis_resize_windows(engine);
+}
+
+/* The tries that wait in a slow agent's queue get their time anew with each of its answers. */
+static void extend_deadlines(struct ibis_engine *engine, const struct ibis_destination *destination,
+                             int64_t now)
+{
+    struct ibis_flight *flight = NULL;
+    TAILQ_FOREACH (flight, &engine->scheduler.flights, link)
+        if (flight->destination == destination && flight->serial > destination->latest_answered)
+            flight->deadline_us = MAX(flight->deadline_us, now + destination->pace.wait_us);
 }
 
 void ibis_note_reply(struct ibis_engine *engine, struct ibis_flight *flight)
 {
-    struct ibis_lane *lane = flight->destination->lane;
-    const int64_t round_trip_us = ibis_now(engine) - flight->sent_us;
+    struct ibis_destination *destination = flight->destination;
+    struct ibis_lane *lane = destination->lane;
+    const int64_t now = ibis_now(engine), round_trip_us = now - flight->sent_us;
     lane->slowest_us = MAX(round_trip_us, lane->slowest_us - lane->slowest_us / ROUND_TRIP_MEMORY);
     lane->latest_answered = MAX(lane->latest_answered, flight->serial);
-    if (lane != &engine->smp)
-        return;
-    engine->counters.smp_replies++;
-    *answering_slot(engine, flight) = flight->destination->key;
-    if (flight->blamed)
-        ibis_window_pardon(&engine->window, &flight->before_blame);
-    ibis_window_on_reply(&engine->window, flight->load);
+    destination->latest_answered = MAX(destination->latest_answered, flight->serial);
+    ibis_note_answering(&engine->scheduler, destination, true);
+    if (is_smp(engine, flight)) {
+        engine->counters.smp_replies++;
+        ibis_window_on_reply(&engine->scheduler.window, flight->load, engine->settings.max_window);
+        ibis_resize_windows(engine);
+    } else {
+        ibis_pace_on_reply(&destination->pace, flight->load, round_trip_us,
+                           1000 * (int64_t)flight->timeout_ms);
+        if (destination->pace.wait_us != 0)
+            extend_deadlines(engine, destination, now);
+    }
     if (flight->request == NULL)
         return;
     struct ibis_progress *progress = &flight->request->progress;
-    if (progress->earlier == flight) /* only slow */
+    if (progress->latest != flight && progress->losses > 0) /* it was only slow */
         progress->losses--;
-    else if (progress->unblamed.in_flight != 0) /* it answers, so a try was lost on the way */
-        ibis_window_on_loss(&engine->window, progress->unblamed);
-    progress->unblamed.in_flight = 0;
+    if (progress->silent_serial != 0 && progress->silent_serial < flight->serial)
+        note_overflow(engine, flight, progress->silent_load);
+    progress->silent_serial = 0;
 }
 
-/* Only once per silence: a node that has just died says nothing about the fabric's load. */
-static void blame(struct ibis_engine *engine, struct ibis_flight *flight)
+/* An agent serves in order, so what it has passed over is lost. */
+static bool is_passed_over(const struct ibis_flight *flight)
 {
-    uint64_t *answering = answering_slot(engine, flight);
-    if (flight->blamed || flight->destination->lane != &engine->smp ||
-        *answering != flight->destination->key)
-        return;
-    *answering = 0;
-    flight->blamed = true;
-    flight->before_blame = engine->window;
-    ibis_window_on_loss(&engine->window, flight->load);
-}
-
-static uint32_t retries_of(const struct ibis_engine *engine, const struct ibis_request *request)
-{
-    return request->retries >= 0 ? (uint32_t)request->retries : engine->settings.retries;
-}
-
-static void count_loss(struct ibis_engine *engine, struct ibis_flight *flight)
-{
-    struct ibis_progress *progress = &flight->request->progress;
-    blame(engine, flight);
-    if (!flight->blamed && progress->losses == 0)
-        progress->unblamed = flight->load;
-    progress->losses++;
-}
-
-void ibis_lose(struct ibis_engine *engine, struct ibis_flight *flight)
-{
-    struct ibis_request *request = flight->request;
-    if (request == NULL || request->progress.earlier == flight) {
-        ibis_land(engine, flight);
-        return;
-    }
-    count_loss(engine, flight);
-    ibis_land(engine, flight);
-    engine->address_suspect |=
-        request->address.to_sm || (request->address.directed && request->address.lid != 0);
-    if (request->progress.losses <= retries_of(engine, request)) {
-        ibis_schedule_again(engine, request);
-    } else {
-        engine->counters.timed_out++;
-        ibis_complete(engine, request, (struct ibis_result){.outcome = IBIS_TIMEOUT});
-    }
-}
-
-/*
- * Later SMPs are answered and this one is not, so it was probably dropped. A Get uses its first
- * retry now, and takes whichever answer comes; else one overflow would cost a whole timeout.
- */
-static void suspect(struct ibis_engine *engine, struct ibis_flight *flight)
-{
-    struct ibis_request *request = flight->request;
-    flight->suspected = true;
-    blame(engine, flight);
-    if (request == NULL || flight->destination->lane != &engine->smp ||
-        request->progress.losses > 0 || retries_of(engine, request) == 0 ||
-        !ibis_mad_only_reads(request->mad))
-        return;
-    count_loss(engine, flight);
-    ibis_schedule_again(engine, request);
-    flight->request = request;
-    request->progress.earlier = flight;
+    return flight->destination->latest_answered > flight->serial;
 }
 
 static bool is_overtaken(const struct ibis_flight *flight)
@@ -108,49 +93,145 @@ static bool is_overtaken(const struct ibis_flight *flight)
     return flight->destination->lane->latest_answered > flight->serial;
 }
 
+static void run_out_of_tries(struct ibis_engine *engine, struct ibis_request *request)
+{
+    const struct ibis_wrong_reply *wrong = request->progress.wrong_reply;
+    if (wrong != NULL) {
+        ibis_complete(engine, request,
+                      (struct ibis_result){IBIS_ERROR, .reply = wrong->mad,
+                                           .reply_length = wrong->length, .error = &wrong->error});
+        return;
+    }
+    struct ibis_destination *destination = request->progress.destination;
+    destination->dead = destination->silent;
+    engine->counters.timed_out++;
+    ibis_complete(engine, request, (struct ibis_result){.outcome = IBIS_TIMEOUT});
+}
+
+static void time_out(struct ibis_engine *engine, struct ibis_flight *flight, bool may_be_answered)
+{
+    struct ibis_request *request = flight->request;
+    const bool latest = request != NULL && request->progress.latest == flight;
+    if (!flight->accounted && !is_passed_over(flight))
+        ibis_note_answering(&engine->scheduler, flight->destination, false);
+    if (!flight->accounted && request != NULL && request->progress.silent_serial == 0) {
+        request->progress.silent_serial = flight->serial;
+        request->progress.silent_load = flight->load;
+    }
+    (may_be_answered ? ibis_flight_expire : ibis_flight_end)(&engine->scheduler, flight);
+    if (!latest)
+        return;
+    engine->local_port_stale |=
+        request->address.to_sm || (request->address.directed && request->address.lid != 0);
+    if (++request->progress.losses <= ibis_retries_of(engine, request))
+        ibis_schedule_again(&engine->scheduler, request);
+    else
+        run_out_of_tries(engine, request);
+}
+
+void ibis_note_undelivered(struct ibis_engine *engine, struct ibis_flight *flight)
+{
+    if (flight->expired)
+        ibis_flight_end(&engine->scheduler, flight);
+    else
+        time_out(engine, flight, false);
+}
+
+/* A Get uses its first retry now; else one overflow would cost a whole timeout. */
+static void repeat_early(struct ibis_engine *engine, const struct ibis_flight *flight)
+{
+    struct ibis_request *request = flight->request;
+    if (request == NULL || !is_smp(engine, flight) || request->progress.latest != flight ||
+        request->progress.losses > 0 || ibis_retries_of(engine, request) == 0 ||
+        ibis_request_writes(engine, request))
+        return;
+    request->progress.losses++;
+    ibis_schedule_again(&engine->scheduler, request);
+}
+
+static int64_t after(const struct ibis_flight *flight, int64_t round_trips, int64_t least_us)
+{
+    return flight->sent_us + MAX(round_trips * flight->destination->lane->slowest_us, least_us);
+}
+
+/* INT64_MAX stands for not at all, as things are now. */
 static int64_t overdue_at(const struct ibis_flight *flight)
 {
-    const int64_t slowest_us = flight->destination->lane->slowest_us;
-    return flight->sent_us + (is_overtaken(flight) ? MAX(2 * slowest_us, LEAST_OVERDUE_US)
-                                                   : MAX(4 * slowest_us, LEAST_SILENCE_US));
+    if (flight->overtaken || !is_overtaken(flight))
+        return INT64_MAX;
+    return flight->destination->answers ? after(flight, 2, SURELY_LOST_US)
+                                        : after(flight, 4, NEW_NODE_OVERTAKEN_US);
+}
+
+static int64_t leaves_window_at(const struct ibis_flight *flight)
+{
+    const struct ibis_destination *destination = flight->destination;
+    if (!flight->in_window)
+        return INT64_MAX;
+    if (is_passed_over(flight) || destination->silent)
+        return after(flight, 2, SURELY_LOST_US);
+    if (destination->answers || !destination->lane->tried)
+        return after(flight, 4, LIVE_NODE_US);
+    return after(flight, 4, is_overtaken(flight) ? NEW_NODE_OVERTAKEN_US : NEW_NODE_US);
+}
+
+static void review(struct ibis_engine *engine, struct ibis_flight *flight, int64_t now)
+{
+    if (!flight->accounted && is_passed_over(flight) && now >= after(flight, 2, SURELY_LOST_US)) {
+        flight->accounted = true;
+        note_overflow(engine, flight, flight->load);
+    }
+    if (now >= flight->deadline_us) {
+        time_out(engine, flight, !is_smp(engine, flight));
+        return;
+    }
+    if (now >= overdue_at(flight)) {
+        flight->overtaken = true;
+        ibis_flight_overdue(&engine->scheduler, flight);
+        repeat_early(engine, flight);
+    }
+    if (now >= leaves_window_at(flight))
+        ibis_flight_leave_window(&engine->scheduler, flight);
 }
 
 void ibis_expire(struct ibis_engine *engine)
 {
+    struct ibis_scheduler *scheduler = &engine->scheduler;
     const int64_t now = ibis_now(engine);
-    /* Completions only ever detach a flight's request, so the next flight stays in the list. */
-    for (struct ibis_flight *flight = TAILQ_FIRST(&engine->flights), *next; flight; flight = next) {
+    /* Completions only disown the flights of this list, so the next one stays in it. */
+    for (struct ibis_flight *flight = TAILQ_FIRST(&scheduler->flights), *next; flight;
+         flight = next) {
         next = TAILQ_NEXT(flight, link);
-        if (now >= flight->deadline_us) {
-            ibis_lose(engine, flight);
-            continue;
-        }
-        if (!flight->overdue && now >= overdue_at(flight))
-            ibis_leave_window(engine, flight);
-        if (flight->overdue && !flight->suspected && is_overtaken(flight))
-            suspect(engine, flight);
+        review(engine, flight, now);
     }
-    for (struct ibis_request *request = TAILQ_FIRST(&engine->resting), *next; request;
+    for (struct ibis_request *request = TAILQ_FIRST(&scheduler->backing_off), *next; request;
          request = next) {
         next = TAILQ_NEXT(request, progress.link);
         if (now >= request->progress.resume_us)
-            ibis_schedule_again(engine, request);
+            ibis_schedule_again(scheduler, request);
     }
+}
+
+static bool can_send(const struct ibis_lane *lane)
+{
+    return lane->ready_count > 0 && ibis_lane_room(lane) > 0;
 }
 
 int64_t ibis_engine_next_wake(const struct ibis_engine *engine)
 {
+    const struct ibis_scheduler *scheduler = &engine->scheduler;
     if (engine->pending == 0)
         return LIST_EMPTY(&engine->batches) ? -1 : 0;
-    if (ibis_lane_can_send(engine, &engine->smp) || ibis_lane_can_send(engine, &engine->gsi))
+    if (engine->failed || can_send(&scheduler->smp) || can_send(&scheduler->gsi))
         return 0;
     int64_t wake_us = INT64_MAX;
     const struct ibis_flight *flight = NULL;
-    TAILQ_FOREACH (flight, &engine->flights, link)
-        wake_us = MIN(wake_us, flight->overdue ? flight->deadline_us
-                                               : MIN(flight->deadline_us, overdue_at(flight)));
+    TAILQ_FOREACH (flight, &scheduler->flights, link) {
+        const int64_t overdue_us = overdue_at(flight), leaves_us = leaves_window_at(flight);
+        wake_us = MIN(MIN(wake_us, flight->deadline_us), MIN(overdue_us, leaves_us));
+    }
     const struct ibis_request *request = NULL;
-    TAILQ_FOREACH (request, &engine->resting, progress.link)
+    TAILQ_FOREACH (request, &scheduler->backing_off, progress.link)
         wake_us = MIN(wake_us, request->progress.resume_us);
     const int64_t now = ibis_now(engine);
     return wake_us > now ? wake_us - now : 0;

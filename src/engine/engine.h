@@ -7,64 +7,21 @@
 #ifndef IBIS_ENGINE_ENGINE_H
 #define IBIS_ENGINE_ENGINE_H
 
-#include "engine/window.h"
+#include "engine/scheduler.h"
+#include "mad/layout.h"
 #include "transport/transport.h"
 
-#include <sys/queue.h>
-
-enum { IBIS_MAX_WINDOW = 128, IBIS_ANY_ATTRIBUTE = -1, IBIS_DEFAULT_RETRIES = -1 };
+enum { IBIS_ANY_ATTRIBUTE = -1 };
 
 struct ibis_engine;
-struct ibis_destination;
-struct ibis_flight;
-struct ibis_request;
-
-enum ibis_outcome { IBIS_OK, IBIS_TIMEOUT, IBIS_REFUSED, IBIS_CANCELLED, IBIS_ERROR };
-
-/* Valid during the completion callback. */
-struct ibis_result {
-    enum ibis_outcome outcome;
-    uint16_t status;      /* IBIS_REFUSED */
-    const uint8_t *reply; /* NULL if none came; else at least 256 readable bytes */
-    size_t reply_length;
-    uint32_t tries;
-    bool uncertain;                 /* a write went out unanswered, so it may have taken effect */
-    const struct ibis_error *error; /* IBIS_ERROR */
-};
-
-typedef void ibis_completion(struct ibis_request *request, const struct ibis_result *result);
-
-/* The caller owns it, and may free or submit it again from its completion. */
-struct ibis_request {
-    struct ibis_address address;
-    uint8_t mad[IBIS_MAD_SIZE];
-    uint8_t *long_mad; /* an RMPP message, sent in place of `mad` */
-    size_t long_length;
-    /* Names the agent where several addresses reach it, such as a GUID. 0: by the address. */
-    uint64_t destination;
-    uint32_t timeout_ms; /* 0: the engine's */
-    int32_t retries;
-    uint16_t shortest_reply; /* if set, a shorter reply or another attribute is dropped */
-    bool no_reply;           /* complete once sent */
-    ibis_completion *complete;
-    void *context;
-
-    struct ibis_progress { /* the engine's own */
-        TAILQ_ENTRY(ibis_request) link;
-        struct ibis_destination *destination;
-        struct ibis_flight *flight;
-        struct ibis_flight *earlier; /* a try that was repeated early, and may yet be answered */
-        int64_t resume_us;
-        uint32_t tries, losses, repeats;
-        uint8_t state, busy_replies, redirects;
-        struct ibis_load unblamed; /* the load at a loss that the window does not know of */
-    } progress;
-};
 
 struct ibis_settings {
     uint32_t timeout_ms, retries;
     uint32_t window;     /* SMPs in flight; 0 adapts */
+    uint32_t max_window; /* the most that it adapts to */
     uint32_t gsi_window; /* other classes */
+    uint16_t pkey;       /* of all but SMPs, where the address has none; 0: the default partition */
+    const struct ibis_registry *registry; /* tells which Gets act; may be NULL */
     uint64_t keys[IBIS_KEY_COUNT];
     double drop_rate; /* share of tries lost on purpose, 0 to 1 */
     uint64_t drop_seed;

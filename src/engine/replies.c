@@ -1,20 +1,20 @@
 /* Matches a reply with its request, and judges its status. */
-#include "engine/internal.h"
+#include "engine/state.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { MAX_BUSY_REPLIES = 6, FIRST_REST_US = 4000, MAX_REDIRECTS = 4, GRH_HOP_LIMIT = 255 };
+enum { MAX_BUSY_REPLIES = 6, FIRST_BACK_OFF_US = 4000, MAX_REDIRECTS = 4, GRH_HOP_LIMIT = 255 };
 
 /* In ClassPortInfo. */
 enum { AT_GID = 8, AT_TC_SL_FL = 24, AT_LID = 28, AT_PKEY = 30, AT_QP = 33, AT_QKEY = 36 };
 
-static void rest(struct ibis_engine *engine, struct ibis_request *request)
+static void back_off(struct ibis_engine *engine, struct ibis_request *request)
 {
-    struct ibis_progress *progress = &request->progress;
-    progress->resume_us = ibis_now(engine) + ((int64_t)FIRST_REST_US << progress->busy_replies++);
-    progress->state = IBIS_RESTING;
-    TAILQ_INSERT_TAIL(&engine->resting, request, progress.link);
+    const int64_t wait_us = (int64_t)FIRST_BACK_OFF_US << request->progress.busy_replies++;
     engine->counters.busy++;
+    ibis_schedule_later(&engine->scheduler, request, ibis_now(engine) + wait_us);
 }
 
 static void redirect(struct ibis_engine *engine, struct ibis_request *request, const uint8_t *reply)
@@ -38,26 +38,34 @@ static void redirect(struct ibis_engine *engine, struct ibis_request *request, c
     }
     request->progress.redirects++;
     engine->counters.redirected++;
-    ibis_schedule_again(engine, request);
+    ibis_schedule_again(&engine->scheduler, request);
 }
 
-static bool is_damaged(struct ibis_request *request, const struct ibis_packet *packet)
+/* A node whose subnet manager has stopped does not fall silent: its kernel refuses SA requests. */
+static bool sm_has_moved(struct ibis_engine *engine, const struct ibis_request *request,
+                         uint16_t status)
 {
-    return request != NULL && request->shortest_reply != 0 && ibis_mad_status(packet->mad) == 0 &&
-           (packet->length < request->shortest_reply ||
-            ibis_mad_attribute(packet->mad) != ibis_mad_attribute(ibis_request_bytes(request)));
+    if (!request->address.to_sm || (status & IBIS_STATUS_CODE) == 0)
+        return false;
+    engine->transport->ops->refresh(engine->transport);
+    return engine->transport->local.sm_lid != request->address.lid;
 }
 
 static void judge(struct ibis_engine *engine, struct ibis_request *request,
                   const struct ibis_packet *packet)
 {
-    const struct ibis_progress *progress = &request->progress;
+    struct ibis_progress *progress = &request->progress;
     const uint16_t status = ibis_mad_status(packet->mad);
+    const bool may_move = progress->redirects < MAX_REDIRECTS;
+    ibis_disown_flights(&engine->scheduler, request);
     if ((status & IBIS_STATUS_BUSY) != 0 && progress->busy_replies < MAX_BUSY_REPLIES) {
-        rest(engine, request);
-    } else if ((status & IBIS_STATUS_REDIRECT) != 0 && progress->redirects < MAX_REDIRECTS &&
+        back_off(engine, request);
+    } else if ((status & IBIS_STATUS_REDIRECT) != 0 && may_move &&
                !ibis_class_is_smp(packet->mad[IBIS_AT_CLASS])) {
         redirect(engine, request, packet->mad);
+    } else if (may_move && sm_has_moved(engine, request, status)) {
+        progress->redirects++;
+        ibis_schedule_again(&engine->scheduler, request);
     } else {
         engine->counters.recovered += progress->losses > 0 ? 1 : 0;
         ibis_complete(engine, request,
@@ -66,25 +74,58 @@ static void judge(struct ibis_engine *engine, struct ibis_request *request,
     }
 }
 
+/* Keeps a reply that is not what the request asked for, to report if no right one comes. */
+static bool set_aside_if_wrong(struct ibis_flight *flight, const struct ibis_packet *packet)
+{
+    struct ibis_request *request = flight->request;
+    const bool same_class = flight->mgmt_class == packet->mad[IBIS_AT_CLASS];
+    struct ibis_error error;
+    if (request == NULL)
+        return !same_class;
+    if ((request->shortest_reply == 0 && same_class && ibis_mad_is_response(packet->mad)) ||
+        ibis_mad_answers(ibis_request_mad(request), packet->mad, packet->length,
+                         request->shortest_reply, &error))
+        return false;
+    struct ibis_wrong_reply **wrong = &request->progress.wrong_reply;
+    if (*wrong == NULL)
+        *wrong = malloc(sizeof **wrong);
+    if (*wrong != NULL) {
+        (*wrong)->error = error;
+        (*wrong)->length = MIN(packet->length, IBIS_MAD_SIZE);
+        memcpy((*wrong)->mad, packet->mad, IBIS_MAD_SIZE);
+    }
+    flight->accounted = true;
+    return true;
+}
+
 void ibis_match_reply(struct ibis_engine *engine, const struct ibis_packet *packet)
 {
-    const uint32_t tid = ibis_mad_tid(packet->mad);
-    struct ibis_flight *flight = &engine->slots[tid % IBIS_FLIGHT_SLOTS];
-    const bool ours = flight->destination != NULL && flight->tid == tid &&
-                      flight->mgmt_class == packet->mad[IBIS_AT_CLASS];
+    struct ibis_flight *flight = ibis_flight_of(&engine->scheduler, ibis_mad_tid(packet->mad));
     if (packet->undelivered) {
         /* A response of ours that bounces has its requester's id, which may equal one of ours. */
-        if (ours && !ibis_mad_is_response(packet->mad))
-            ibis_lose(engine, flight);
-    } else if (!ours || is_damaged(flight->request, packet)) {
+        if (flight != NULL && flight->mgmt_class == packet->mad[IBIS_AT_CLASS] &&
+            !ibis_mad_is_response(packet->mad))
+            ibis_note_undelivered(engine, flight);
+    } else if (flight == NULL) {
         engine->counters.stray++;
+    } else if (set_aside_if_wrong(flight, packet)) {
+        engine->counters.stray++;
+        flight->deadline_us = flight->sent_us; /* the kernel passes on no second reply */
     } else if (!flight->drop_reply) {
         struct ibis_request *request = flight->request;
         ibis_note_reply(engine, flight);
-        ibis_land(engine, flight);
-        if (request != NULL) {
-            ibis_detach(engine, request); /* from its early repeat, if it has one */
+        ibis_flight_end(&engine->scheduler, flight);
+        if (request != NULL)
             judge(engine, request, packet);
-        }
     }
+}
+
+/* A reply that lacks the response bit looks like a request, but for its transaction id. */
+void ibis_match_unclaimed(struct ibis_engine *engine, const struct ibis_packet *packet)
+{
+    struct ibis_flight *flight = ibis_flight_of(&engine->scheduler, ibis_mad_tid(packet->mad));
+    /* The loop transport brings our own requests back unchanged. */
+    if (flight != NULL && flight->request != NULL &&
+        memcmp(ibis_request_mad(flight->request), packet->mad, IBIS_MAD_SIZE) != 0)
+        set_aside_if_wrong(flight, packet);
 }

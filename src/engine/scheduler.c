@@ -1,33 +1,26 @@
-/* Who sends next: a queue per destination, and destinations in turn. */
-#include "engine/internal.h"
+#include "engine/scheduler.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Newer kernels hold an SA agent's requests back beyond this, with their timers not running. */
-enum { GSI_DEPTH = 16 };
+enum { FIRST_ROUND_TRIP_US = 5000 };
 
-uint32_t ibis_engine_smp_window(const struct ibis_engine *engine)
+void ibis_scheduler_init(struct ibis_scheduler *scheduler, uint32_t first_tid)
 {
-    return engine->settings.window != 0 ? engine->settings.window : engine->window.size;
+    scheduler->next_tid = first_tid;
+    scheduler->smp.slowest_us = scheduler->gsi.slowest_us = FIRST_ROUND_TRIP_US;
+    ibis_window_init(&scheduler->window);
+    TAILQ_INIT(&scheduler->smp.ready);
+    TAILQ_INIT(&scheduler->gsi.ready);
+    TAILQ_INIT(&scheduler->flights);
+    TAILQ_INIT(&scheduler->backing_off);
 }
 
-static uint32_t room_in(const struct ibis_engine *engine, const struct ibis_lane *lane)
+uint32_t ibis_lane_room(const struct ibis_lane *lane)
 {
-    const uint32_t size =
-        lane == &engine->smp ? ibis_engine_smp_window(engine) : engine->settings.gsi_window;
-    return lane->live >= size ? 0 : MIN(size - lane->live, IBIS_MAX_WINDOW - lane->flights);
-}
-
-bool ibis_lane_can_send(const struct ibis_engine *engine, const struct ibis_lane *lane)
-{
-    return lane->ready_count > 0 && room_in(engine, lane) > 0;
-}
-
-bool ibis_engine_starved(const struct ibis_engine *engine, uint8_t mgmt_class)
-{
-    const struct ibis_lane *lane = ibis_class_is_smp(mgmt_class) ? &engine->smp : &engine->gsi;
-    return lane->ready_count < room_in(engine, lane);
+    if (lane->in_window >= lane->size)
+        return 0;
+    return MIN(lane->size - lane->in_window, IBIS_MAX_WINDOW - lane->flights);
 }
 
 static void set_ready(struct ibis_destination *destination, bool ready)
@@ -43,151 +36,237 @@ static void set_ready(struct ibis_destination *destination, bool ready)
     destination->ready = ready;
 }
 
-static void reconsider(const struct ibis_engine *engine, struct ibis_destination *destination)
+static bool has_room(const struct ibis_scheduler *scheduler,
+                     const struct ibis_destination *destination)
 {
-    const bool room =
-        destination->lane == &engine->smp
-            ? destination->flights < IBIS_SMP_DEPTH && destination->live < engine->window.depth
-            : destination->flights < GSI_DEPTH;
-    set_ready(destination, room && !TAILQ_EMPTY(&destination->queue));
+    if (destination->lane == &scheduler->smp)
+        return destination->flights < IBIS_SMP_DEPTH &&
+               destination->on_time < scheduler->window.depth;
+    /* A dead agent cannot be swamped, so its requests time out side by side. */
+    const struct ibis_pace *pace = &destination->pace;
+    return destination->flights < (destination->dead ? pace->ceiling : pace->depth);
 }
 
-static void release(const struct ibis_engine *engine, struct ibis_destination *destination)
+static void reconsider(const struct ibis_scheduler *scheduler, struct ibis_destination *destination)
 {
-    reconsider(engine, destination);
+    set_ready(destination, !TAILQ_EMPTY(&destination->queue) && has_room(scheduler, destination));
+}
+
+static void release(const struct ibis_scheduler *scheduler, struct ibis_destination *destination)
+{
+    reconsider(scheduler, destination);
     if (--destination->references == 0) {
         LIST_REMOVE(destination, bucket);
         free(destination);
     }
 }
 
-static struct ibis_destination *acquire(struct ibis_engine *engine, struct ibis_lane *lane,
+static struct ibis_destination *acquire(struct ibis_scheduler *scheduler, struct ibis_lane *lane,
                                         uint64_t key)
 {
-    struct ibis_destinations *bucket =
-        &engine->destinations[ibis_bucket_of(key, IBIS_DESTINATION_BUCKETS)];
-    struct ibis_destination *destination = LIST_FIRST(bucket);
+    const size_t bucket = ibis_bucket_of(key, IBIS_DESTINATION_BUCKETS);
+    struct ibis_destination *destination = LIST_FIRST(&scheduler->destinations[bucket]);
     while (destination != NULL && (destination->key != key || destination->lane != lane))
         destination = LIST_NEXT(destination, bucket);
     if (destination == NULL) {
         destination = malloc(sizeof *destination);
         if (destination == NULL)
             return NULL;
-        *destination = (struct ibis_destination){.lane = lane, .key = key};
+        *destination = (struct ibis_destination){
+            .lane = lane, .key = key, .answers = scheduler->answering[bucket] == key};
+        ibis_pace_init(&destination->pace);
         TAILQ_INIT(&destination->queue);
-        LIST_INSERT_HEAD(bucket, destination, bucket);
+        LIST_INSERT_HEAD(&scheduler->destinations[bucket], destination, bucket);
     }
     destination->references++;
     return destination;
 }
 
-bool ibis_schedule(struct ibis_engine *engine, struct ibis_request *request)
+void ibis_note_answering(struct ibis_scheduler *scheduler, struct ibis_destination *destination,
+                         bool answers)
 {
-    const bool smp = ibis_class_is_smp(ibis_request_bytes(request)[IBIS_AT_CLASS]);
+    destination->answers = answers;
+    destination->silent = !answers;
+    destination->dead &= !answers;
+    destination->lane->tried = true;
+    scheduler->answering[ibis_bucket_of(destination->key, IBIS_DESTINATION_BUCKETS)] =
+        answers ? destination->key : 0;
+}
+
+bool ibis_schedule(struct ibis_scheduler *scheduler, struct ibis_request *request)
+{
+    const bool smp = ibis_class_is_smp(ibis_request_mad(request)[IBIS_AT_CLASS]);
     const uint64_t key =
         request->destination != 0 ? request->destination : ibis_address_hash(&request->address);
-    struct ibis_destination *destination = acquire(engine, smp ? &engine->smp : &engine->gsi, key);
+    struct ibis_destination *destination =
+        acquire(scheduler, smp ? &scheduler->smp : &scheduler->gsi, key);
     if (destination == NULL)
         return false;
-    request->progress.destination = destination;
-    request->progress.state = IBIS_QUEUED;
+    request->progress = (struct ibis_progress){.destination = destination, .stage = IBIS_QUEUED};
     TAILQ_INSERT_TAIL(&destination->queue, request, progress.link);
-    reconsider(engine, destination);
+    reconsider(scheduler, destination);
     return true;
 }
 
-void ibis_detach(struct ibis_engine *engine, struct ibis_request *request)
+static void move_to_stage(struct ibis_scheduler *scheduler, struct ibis_request *request,
+                          enum ibis_stage stage)
 {
     struct ibis_progress *progress = &request->progress;
-    if (progress->state == IBIS_QUEUED)
+    if (progress->stage == IBIS_QUEUED)
         TAILQ_REMOVE(&progress->destination->queue, request, progress.link);
-    else if (progress->state == IBIS_RESTING)
-        TAILQ_REMOVE(&engine->resting, request, progress.link);
-    else if (progress->state == IBIS_FLYING)
-        progress->flight->request = NULL;
-    progress->state = IBIS_IDLE;
+    else if (progress->stage == IBIS_BACKING_OFF)
+        TAILQ_REMOVE(&scheduler->backing_off, request, progress.link);
+    progress->latest = NULL;
+    progress->stage = (uint8_t)stage;
 }
 
-/* At the front, since it has waited once already. */
-void ibis_schedule_again(struct ibis_engine *engine, struct ibis_request *request)
+void ibis_schedule_again(struct ibis_scheduler *scheduler, struct ibis_request *request)
 {
-    ibis_detach(engine, request);
-    request->progress.state = IBIS_QUEUED;
+    move_to_stage(scheduler, request, IBIS_QUEUED);
     TAILQ_INSERT_HEAD(&request->progress.destination->queue, request, progress.link);
-    reconsider(engine, request->progress.destination);
+    reconsider(scheduler, request->progress.destination);
 }
 
-void ibis_unschedule(struct ibis_engine *engine, struct ibis_request *request)
+void ibis_schedule_later(struct ibis_scheduler *scheduler, struct ibis_request *request,
+                         int64_t resume_us)
 {
-    ibis_detach(engine, request);
-    if (request->progress.earlier != NULL)
-        request->progress.earlier->request = NULL;
-    release(engine, request->progress.destination);
+    move_to_stage(scheduler, request, IBIS_BACKING_OFF);
+    request->progress.resume_us = resume_us;
+    TAILQ_INSERT_TAIL(&scheduler->backing_off, request, progress.link);
+    reconsider(scheduler, request->progress.destination);
 }
 
-struct ibis_request *ibis_next_in_turn(struct ibis_engine *engine, struct ibis_lane *lane)
+static void disown(struct ibis_flight *flight)
 {
-    while (ibis_lane_can_send(engine, lane)) {
+    if (flight->request == NULL)
+        return;
+    if (flight->request->progress.latest == flight)
+        flight->request->progress.latest = NULL;
+    LIST_REMOVE(flight, sibling);
+    flight->request = NULL;
+}
+
+void ibis_disown_flights(struct ibis_scheduler *scheduler, struct ibis_request *request)
+{
+    for (struct ibis_flight *flight; (flight = LIST_FIRST(&request->progress.flights)) != NULL;) {
+        disown(flight);
+        if (flight->expired)
+            ibis_flight_end(scheduler, flight);
+    }
+}
+
+void ibis_unschedule(struct ibis_scheduler *scheduler, struct ibis_request *request)
+{
+    move_to_stage(scheduler, request, IBIS_IDLE);
+    ibis_disown_flights(scheduler, request);
+    release(scheduler, request->progress.destination);
+}
+
+struct ibis_request *ibis_next_in_turn(struct ibis_scheduler *scheduler, struct ibis_lane *lane)
+{
+    while (lane->ready_count > 0 && ibis_lane_room(lane) > 0) {
         struct ibis_destination *destination = TAILQ_FIRST(&lane->ready);
-        reconsider(engine, destination); /* the depth may have shrunk meanwhile */
+        reconsider(scheduler, destination); /* the depth may have shrunk meanwhile */
         if (destination->ready)
             return TAILQ_FIRST(&destination->queue);
     }
     return NULL;
 }
 
-struct ibis_flight *ibis_take_off(struct ibis_engine *engine, struct ibis_request *request)
+struct ibis_request *ibis_any_scheduled(struct ibis_scheduler *scheduler)
+{
+    while (!TAILQ_EMPTY(&scheduler->flights)) {
+        struct ibis_flight *flight = TAILQ_FIRST(&scheduler->flights);
+        if (flight->request != NULL)
+            return flight->request;
+        ibis_flight_end(scheduler, flight);
+    }
+    /* With no flight left, every destination that has a queue is ready. */
+    const struct ibis_lane *lane =
+        scheduler->smp.ready_count > 0 ? &scheduler->smp : &scheduler->gsi;
+    return lane->ready_count > 0 ? TAILQ_FIRST(&TAILQ_FIRST(&lane->ready)->queue)
+                                 : TAILQ_FIRST(&scheduler->backing_off);
+}
+
+struct ibis_flight *ibis_flight_start(struct ibis_scheduler *scheduler,
+                                      struct ibis_request *request)
 {
     struct ibis_flight *flight = NULL;
     do
-        flight = &engine->slots[++engine->next_tid % IBIS_FLIGHT_SLOTS];
-    while (flight->destination != NULL || engine->next_tid == 0);
+        flight = &scheduler->slots[++scheduler->next_tid % IBIS_FLIGHT_SLOTS];
+    while (flight->destination != NULL || scheduler->next_tid == 0);
 
     struct ibis_destination *destination = request->progress.destination;
     destination->references++;
     destination->flights++;
-    destination->live++;
     destination->lane->flights++;
-    destination->lane->live++;
     *flight = (struct ibis_flight){
         .request = request,
         .destination = destination,
-        .serial = ++engine->serial,
-        .tid = engine->next_tid,
-        .mgmt_class = ibis_request_bytes(request)[IBIS_AT_CLASS],
-        .load = {(uint8_t)destination->lane->live, destination->live > 1},
+        .serial = ++scheduler->serial,
+        .tid = scheduler->next_tid,
+        .mgmt_class = ibis_request_mad(request)[IBIS_AT_CLASS],
+        .load = {(uint8_t)++destination->lane->in_window, (uint8_t)++destination->on_time},
+        .on_time = true,
+        .in_window = true,
     };
-    TAILQ_INSERT_TAIL(&engine->flights, flight, link);
+    TAILQ_INSERT_TAIL(&scheduler->flights, flight, link);
+    LIST_INSERT_HEAD(&request->progress.flights, flight, sibling);
 
-    ibis_detach(engine, request);
-    request->progress.state = IBIS_FLYING;
-    request->progress.flight = flight;
+    move_to_stage(scheduler, request, IBIS_SENT);
+    request->progress.latest = flight;
     set_ready(destination, false); /* to the back of the line */
-    reconsider(engine, destination);
+    reconsider(scheduler, destination);
     return flight;
 }
 
-void ibis_leave_window(const struct ibis_engine *engine, struct ibis_flight *flight)
+struct ibis_flight *ibis_flight_of(struct ibis_scheduler *scheduler, uint32_t tid)
 {
-    flight->overdue = true;
-    flight->destination->live--;
-    flight->destination->lane->live--;
-    reconsider(engine, flight->destination);
+    struct ibis_flight *flight = &scheduler->slots[tid % IBIS_FLIGHT_SLOTS];
+    return flight->destination != NULL && flight->tid == tid ? flight : NULL;
 }
 
-/* A request whose latest try this was is left idle, for the caller to complete or requeue. */
-void ibis_land(struct ibis_engine *engine, struct ibis_flight *flight)
+void ibis_flight_overdue(const struct ibis_scheduler *scheduler, struct ibis_flight *flight)
+{
+    flight->destination->on_time -= flight->on_time;
+    flight->on_time = false;
+    reconsider(scheduler, flight->destination);
+}
+
+void ibis_flight_leave_window(const struct ibis_scheduler *scheduler, struct ibis_flight *flight)
+{
+    flight->destination->lane->in_window -= flight->in_window;
+    flight->in_window = false;
+    ibis_flight_overdue(scheduler, flight);
+}
+
+static void give_up_room(struct ibis_scheduler *scheduler, struct ibis_flight *flight)
+{
+    TAILQ_REMOVE(&scheduler->flights, flight, link);
+    flight->destination->flights--;
+    flight->destination->lane->flights--;
+    ibis_flight_leave_window(scheduler, flight);
+}
+
+void ibis_flight_expire(struct ibis_scheduler *scheduler, struct ibis_flight *flight)
+{
+    if (flight->request == NULL || scheduler->expired_count == IBIS_MAX_EXPIRED) {
+        ibis_flight_end(scheduler, flight);
+        return;
+    }
+    give_up_room(scheduler, flight);
+    flight->expired = true;
+    scheduler->expired_count++;
+}
+
+void ibis_flight_end(struct ibis_scheduler *scheduler, struct ibis_flight *flight)
 {
     struct ibis_destination *destination = flight->destination;
-    if (flight->request != NULL && flight->request->progress.earlier == flight)
-        flight->request->progress.earlier = NULL;
-    else if (flight->request != NULL)
-        ibis_detach(engine, flight->request);
-    if (!flight->overdue)
-        ibis_leave_window(engine, flight);
-    TAILQ_REMOVE(&engine->flights, flight, link);
+    disown(flight);
+    if (flight->expired)
+        scheduler->expired_count--;
+    else
+        give_up_room(scheduler, flight);
     flight->destination = NULL;
-    destination->flights--;
-    destination->lane->flights--;
-    release(engine, destination);
+    release(scheduler, destination);
 }

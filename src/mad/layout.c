@@ -96,6 +96,17 @@ const struct ibis_layout *ibis_registry_find(const struct ibis_registry *registr
     return found;
 }
 
+bool ibis_registry_acts(const struct ibis_registry *registry, const uint8_t *mad)
+{
+    for (const struct ibis_layout *layout = registry ? registry->newest : NULL; layout != NULL;
+         layout = layout->older)
+        if (layout->acts && !layout->replaced && layout->id == ibis_mad_attribute(mad) &&
+            ibis_layout_has_class(layout, mad[IBIS_AT_CLASS]) &&
+            (layout->oui == 0 || ibis_mad_oui(mad) == 0 || layout->oui == ibis_mad_oui(mad)))
+            return true;
+    return false;
+}
+
 uint32_t ibis_layout_data_offset(const struct ibis_layout *layout, uint8_t mgmt_class)
 {
     return layout->data_offset != 0 ? layout->data_offset : ibis_class_of(mgmt_class)->data_offset;

@@ -60,6 +60,9 @@ struct ibis_field {
     size_t condition_count;
     struct ibis_sibling hidden_by, selector;
     uint32_t selector_bit;
+    struct ibis_valid {
+        uint64_t min, max, stand_in; /* all 0: any value may be written back */
+    } valid;
     uint32_t component, component_span; /* its first bit in an SA mask, and how many it has */
     bool flags;                         /* the constants are bits */
     bool component_each, overlay, no_change;
@@ -89,6 +92,7 @@ struct ibis_layout {
     uint32_t value_count; /* every entry of every field, nested ones too */
     bool methods[IBIS_METHOD_RESPONSE];
     bool no_read, built_in;
+    bool acts;     /* its Get changes the device */
     bool bytewise; /* it has text or bytes, so it must start on a byte */
     struct ibis_field *fields;
     size_t field_count;
@@ -124,6 +128,9 @@ const struct ibis_layout *ibis_registry_named(const struct ibis_registry *regist
 /* A user's layout wins over a built-in one; of those, the first declared. */
 const struct ibis_layout *ibis_registry_find(const struct ibis_registry *registry,
                                              uint8_t mgmt_class, uint16_t id, uint32_t oui);
+
+/* Whether any layout of the MAD's attribute says that its Get acts. The registry may be NULL. */
+bool ibis_registry_acts(const struct ibis_registry *registry, const uint8_t *mad);
 
 bool ibis_layout_has_class(const struct ibis_layout *layout, uint8_t mgmt_class);
 uint32_t ibis_layout_data_offset(const struct ibis_layout *layout, uint8_t mgmt_class);

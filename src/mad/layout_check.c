@@ -35,7 +35,8 @@ static bool check_shape(const struct ibis_field *field, struct ibis_error *error
     const bool bytewise = field->type == IBIS_TYPE_LAYOUT ? field->layout->bytewise : !number;
     if (bytewise && (field->offset | field->width | field->stride) % 8 != 0)
         return refuse(error, field, "must be whole bytes");
-    if (!number && (field->constant_count != 0 || field->no_change || field->hidden_by.name))
+    if (!number && (field->constant_count != 0 || field->no_change || field->hidden_by.name ||
+                    field->valid.max != 0))
         return refuse(error, field, "must be an integer to take these options");
     for (size_t i = 0; i < field->constant_count; i++)
         if (field->constants[i].value > ibis_bits_max(field->width))

@@ -1,5 +1,6 @@
 #include "mad/mad.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* The first row that fits counts. The RMPP classes are exactly those that the kernel takes. */
@@ -62,18 +63,72 @@ void ibis_mad_build(uint8_t *mad, const struct ibis_header *header,
     }
 }
 
+static uint8_t response_method(uint8_t method)
+{
+    if (method == IBIS_METHOD_TRAP)
+        return IBIS_METHOD_TRAP_REPRESS;
+    if (method == IBIS_METHOD_GET_TRACE_TABLE)
+        return IBIS_METHOD_GET_TABLE | IBIS_METHOD_RESPONSE;
+    return (method == IBIS_METHOD_SET ? IBIS_METHOD_GET : method) | IBIS_METHOD_RESPONSE;
+}
+
 void ibis_mad_make_response(uint8_t *mad, uint16_t status)
 {
-    const uint8_t method = mad[IBIS_AT_METHOD];
-    if (method == IBIS_METHOD_TRAP)
-        mad[IBIS_AT_METHOD] = IBIS_METHOD_TRAP_REPRESS;
-    else
-        mad[IBIS_AT_METHOD] =
-            (method == IBIS_METHOD_SET ? IBIS_METHOD_GET : method) | IBIS_METHOD_RESPONSE;
+    mad[IBIS_AT_METHOD] = response_method(mad[IBIS_AT_METHOD]);
     const bool directed = mad[IBIS_AT_CLASS] == IBIS_CLASS_DIRECTED;
     ibis_bytes_set(mad, IBIS_AT_STATUS, 2, status | (directed ? IBIS_STATUS_DIRECTION : 0));
     if (ibis_class_of(mad[IBIS_AT_CLASS])->rmpp)
         memset(mad + IBIS_AT_RMPP_VERSION, 0, IBIS_RMPP_HEADER_SIZE);
+}
+
+static bool is_wrong(struct ibis_error *error, const char *what, uint64_t got, uint64_t wanted)
+{
+    return got != wanted &&
+           !ibis_fail(error, IBIS_FAULT_MALFORMED,
+                      "the reply is malformed: its %s is 0x%02" PRIx64 ", not 0x%02" PRIx64, what,
+                      got, wanted);
+}
+
+bool ibis_mad_answers(const uint8_t *request, const uint8_t *reply, size_t length, size_t shortest,
+                      struct ibis_error *error)
+{
+    const uint8_t method = request[IBIS_AT_METHOD];
+    const uint16_t status = ibis_mad_status(reply);
+    const bool directed = request[IBIS_AT_CLASS] == IBIS_CLASS_DIRECTED;
+    /* An agent that refuses a version or a method may answer in its own. */
+    const bool refused = (status & IBIS_STATUS_CODE) != 0;
+    const bool own_method = refused && reply[IBIS_AT_METHOD] == response_method(IBIS_METHOD_GET);
+    /* These are answered with another attribute. */
+    const bool same_attribute = (status & IBIS_STATUS_REDIRECT) == 0 &&
+                                method != IBIS_METHOD_GET_TRACE_TABLE &&
+                                method != IBIS_METHOD_GET_MULTI;
+    const struct {
+        const char *name;
+        uint8_t offset, size;
+        bool repeated;
+    } fields[] = {
+        {"base version", IBIS_AT_BASE_VERSION, 1, !refused || request[IBIS_AT_BASE_VERSION] == 1},
+        {"class", IBIS_AT_CLASS, 1, true},
+        {"class version", IBIS_AT_CLASS_VERSION, 1, !refused},
+        {"attribute", IBIS_AT_ATTRIBUTE, 2, same_attribute},
+        {"modifier", IBIS_AT_MODIFIER, 4, same_attribute},
+        {"hop count", IBIS_AT_HOP_COUNT, 1, directed},
+        {"OUI", IBIS_AT_OUI, 3, ibis_class_of(request[IBIS_AT_CLASS])->has_oui && status == 0},
+    };
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        if (fields[i].repeated &&
+            is_wrong(error, fields[i].name, ibis_bytes_get(reply, fields[i].offset, fields[i].size),
+                     ibis_bytes_get(request, fields[i].offset, fields[i].size)))
+            return false;
+    if (!own_method && is_wrong(error, "method", reply[IBIS_AT_METHOD], response_method(method)))
+        return false;
+    if (directed && (ibis_bytes_get(reply, IBIS_AT_STATUS, 2) & IBIS_STATUS_DIRECTION) == 0)
+        return ibis_fail(error, IBIS_FAULT_MALFORMED,
+                         "the reply is malformed: it lacks the direction bit");
+    return status != 0 || length >= shortest ||
+           ibis_fail(error, IBIS_FAULT_MALFORMED,
+                     "the reply is malformed: it has %zu bytes, and the attribute needs %zu",
+                     length, shortest);
 }
 
 void ibis_mad_start_rmpp(uint8_t *mad)

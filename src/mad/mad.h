@@ -57,6 +57,7 @@ enum {
     IBIS_STATUS_BUSY = 0x0001,
     IBIS_STATUS_REDIRECT = 0x0002,
     IBIS_STATUS_UNSUPPORTED = 0x000c,
+    IBIS_STATUS_CODE = 0x001c, /* the bits that every class shares */
     IBIS_STATUS_DIRECTION = 0x8000,
 };
 
@@ -103,6 +104,11 @@ void ibis_mad_build(uint8_t *mad, const struct ibis_header *header,
 
 /* Turns a request into its response, keeping the rest as it came. */
 void ibis_mad_make_response(uint8_t *mad, uint16_t status);
+
+/* Whether the reply's header fits the request, and it is long enough. If not, says what is wrong.
+ */
+bool ibis_mad_answers(const uint8_t *request, const uint8_t *reply, size_t length, size_t shortest,
+                      struct ibis_error *error);
 
 /* Marks a message of any length for the kernel to send in segments. */
 void ibis_mad_start_rmpp(uint8_t *mad);

@@ -58,18 +58,28 @@ static bool may_be_hidden(const struct ibis_field *field, const uint8_t *current
                          field->hidden_by.width) != 0;
 }
 
+/* What a Set must carry for a field that is not to change, given what was read. */
+static uint64_t unchanged(const struct ibis_field *field, uint64_t value)
+{
+    if (field->no_change)
+        return 0;
+    return value < field->valid.min || value > field->valid.max ? field->valid.stand_in : value;
+}
+
 static void quiet_fields(const struct ibis_layout *layout, uint8_t *data, uint32_t base)
 {
     for (size_t i = 0; i < layout->field_count; i++) {
         const struct ibis_field *field = &layout->fields[i];
-        if ((!field->no_change && field->layout == NULL) || !ibis_field_present(field, data, base))
+        if ((!field->no_change && field->valid.max == 0 && field->layout == NULL) ||
+            !ibis_field_present(field, data, base))
             continue;
         for (uint32_t entry = 0; entry < ibis_field_entries(field); entry++) {
             const uint32_t offset = base + field->offset + entry * field->stride;
             if (field->layout != NULL)
                 quiet_fields(field->layout, data, offset);
             else
-                ibis_bits_set(data, offset, field->width, 0);
+                ibis_bits_set(data, offset, field->width,
+                              unchanged(field, ibis_bits_get(data, offset, field->width)));
         }
     }
 }
@@ -93,8 +103,8 @@ static void drop_unedited(struct ibis_patch *patch, const struct ibis_layout *la
 {
     for (size_t i = 0; i < layout->field_count; i++) {
         const struct ibis_field *field = &layout->fields[i];
-        if ((field->no_change || field->hidden_by.name != NULL) && field->count == 0 &&
-            field->width <= 64 && ibis_field_present(field, current, 0) &&
+        if ((field->no_change || field->hidden_by.name != NULL || field->valid.max != 0) &&
+            field->count == 0 && field->width <= 64 && ibis_field_present(field, current, 0) &&
             ibis_bits_get(patch->value, field->offset, field->width) ==
                 ibis_bits_get(current, field->offset, field->width))
             ibis_bits_set(patch->mask, field->offset, field->width, 0);

@@ -83,8 +83,8 @@ proc ::ibis::attribute::Names {args} {
     }
 }
 
-# The attribute's shape for ibis::json::encode.
-proc ::ibis::attribute::shape {name} {
+# The attribute's shape for ibis::json::encode. KEYS may name entries of arrays, as Name.5.
+proc ::ibis::attribute::shape {name {keys {}}} {
     set members {}
     foreach field [dict get [ibis::c::layout $name] fields] {
         set shape [switch -- [dict get $field type] {
@@ -92,7 +92,12 @@ proc ::ibis::attribute::shape {name} {
             layout {shape [dict get $field layout]}
             default {list string}
         }]
-        if {[dict get $field count]} {set shape [list list $shape]}
+        if {[dict get $field count]} {
+            foreach entry [lsearch -all -inline $keys [dict get $field name].*] {
+                dict set members $entry $shape
+            }
+            set shape [list list $shape]
+        }
         dict set members [dict get $field name] $shape
     }
     list dict $members
@@ -109,9 +114,9 @@ proc ::ibis::attribute::Rows {name values prefix} {
     }
     set rows {}
     dict for {key value} $values {
-        set field [dict get $fields $key]
+        set field [dict get $fields [lindex [split $key .] 0]]
         set layout [dict get $field layout]
-        if {![dict get $field count]} {
+        if {![dict get $field count] || [string match *.* $key]} {
             if {$layout ne ""} {
                 lappend rows {*}[Rows $layout $value $prefix$key.]
             } else {
@@ -149,13 +154,13 @@ proc ::ibis::attribute::Json {result args} {
         setif string enum $constants flags $constants when {dict {* {list number}}} \
         select {list name} overlay boolean nochange boolean required boolean * number]]
     ibis::json::encode [switch -- [lindex $args 0] {
-        decode {shape [lindex $args 1]}
+        decode {shape [lindex $args 1] [dict keys $result]}
         encode {list bytes}
         names - capabilities {list list string}
         has {list boolean}
         class {list dict {name name rmpp boolean oui boolean * number}}
         info {
-            list dict [list name string summary string classes {list number} methods {list name} \
+            list dict [list name string summary string acts boolean classes {list number} methods {list name} \
                 modifiers [list list $row] fields [list list $row] * number]
         }
         default {list string}

@@ -18,7 +18,9 @@ namespace eval ::ibis::options {
         {-timeout MS "how long each try waits" 200 {Integer 1 3600000}}
         {-retries N "tries after the first" 3 {Integer 0 1000}}
         {-window N "SMPs in flight; 0 adapts" 0 {Integer 0 128}}
+        {-maxwindow N "the most SMPs in flight while the window adapts" 8 {Integer 1 128}}
         {-gsiwindow N "other MADs in flight" 128 {Integer 1 128}}
+        {-pkey N "the partition of all MADs but SMPs; 0 is the default one" 0 {Integer 0 0xffff}}
         {-mkey KEY "the M_Key of SMPs" 0x0000000000000000 Key}
         {-smkey KEY "the SM_Key of SA requests" 0x0000000000000000 Key}
         {-bkey KEY "the B_Key of baseboard management" 0x0000000000000000 Key}
@@ -86,7 +88,7 @@ proc ::ibis::options::merge {values words groups} {
 }
 
 proc ::ibis::options::name {word known} {
-    set option [string map {-read-only -readonly} [string tolower $word]]
+    set option [string map {-read-only -readonly -max-window -maxwindow} [string tolower $word]]
     if {$option ni $known} {
         ibis::refuse "bad option [ibis::quote $word]: must be [ibis::choices $known]"
     }
@@ -153,11 +155,14 @@ proc ::ibis::options::Local {option value} {
     }
 }
 
-# Makes an open port follow NEW, where it now follows OLD. What can fail comes first.
+# Makes an open port follow NEW, where it now follows OLD. What can fail comes first, and a failure
+# changes nothing.
 proc ::ibis::options::enact {handle old new} {
     variable keys
     set changed [dict filter $new script {option value} {expr {$value ne [dict get $old $option]}}]
     set showKeys [dict get $new -showkeys]
+    # Layouts say which Gets act.
+    if {[dict get $new -readonly]} {ibis::library api/attributes}
     if {[dict exists $changed -issm]} {
         if {[dict get $new -issm] && [dict get $new -readonly]} {
             throw {IBIS READONLY} "the port is read-only: IsSM stays clear"
@@ -167,7 +172,12 @@ proc ::ibis::options::enact {handle old new} {
     if {[dict exists $changed -capture]
         || [dict exists $changed -showkeys] && [dict get $new -capture] ne ""} {
         ibis::library tools/capture
-        ibis::capture::attach $handle [dict get $new -capture] $showKeys
+        try {
+            ibis::capture::attach $handle [dict get $new -capture] $showKeys
+        } on error {message options} {
+            if {[dict exists $changed -issm]} {ibis::c::set_issm $handle [dict get $old -issm]}
+            return -options $options $message
+        }
     }
     set taps {}
     if {[dict get $new -trace] ne ""} {
@@ -177,7 +187,7 @@ proc ::ibis::options::enact {handle old new} {
     if {[llength [dict get $new -tap]]} {lappend taps [dict get $new -tap]}
     ibis::c::tap $handle [expr {[llength $taps] ? [list ::ibis::options::Tap $taps] : ""}]
     ibis::c::configure $handle \
-        {*}[lmap option {-timeout -retries -window -gsiwindow} {dict get $new $option}] \
+        {*}[lmap option {-timeout -retries -window -maxwindow -gsiwindow -pkey} {dict get $new $option}] \
         [expr {round([dict get $new -drop] * 10000)}] [dict get $new -seed] \
         [dict get $new -readonly] [lmap option $keys {dict get $new $option}]
 }

@@ -70,37 +70,74 @@ apply {{} {
 proc ::ibis::request::Call {verb port args} {
     set words [linsert $args 0 $verb]
     try {
-        ibis::c::call [ibis::handle $port] $words
-    } trap {IBIS LOCATE} places {
-        set words [lindex [Locate $port [list $words] $places] 0]
-        ibis::c::call [ibis::handle $port] $words
-    }
+        return [ibis::c::call [ibis::handle $port] $words]
+    } trap {IBIS LOCATE} places {}
+    lassign [Locate $port [list $words] $places] requests failures
+    if {![dict size $failures]} {return [ibis::c::call [ibis::handle $port] [lindex $requests 0]]}
+    set result [dict get $failures 0]
+    set at [lsearch -exact -nocase $words -command]
+    if {$at < 0 || [dict get $result errorcode] eq "IBIS ARGUMENT"} {Throw $result}
+    ibis::c::batch [ibis::handle $port] {} \
+        [list apply {{command result none} {uplevel #0 [list {*}$command $result]}} [lindex $words $at+1] $result]
+}
+
+proc ::ibis::request::Throw {result} {
+    return -code error -errorcode [dict get $result errorcode] -result $result \
+        [dict get $result cause]
 }
 
 proc ::ibis::request::Run {port requests command} {
     try {
-        ibis::c::batch [ibis::handle $port] $requests $command
-    } trap {IBIS LOCATE} places {
-        set requests [Locate $port $requests $places]
-        ibis::c::batch [ibis::handle $port] $requests $command
+        return [ibis::c::batch [ibis::handle $port] $requests $command]
+    } trap {IBIS LOCATE} places {}
+    lassign [Locate $port $requests $places] requests failures
+    if {[llength $command]} {
+        return [ibis::c::batch [ibis::handle $port] $requests [list apply {{failures command results} {
+            uplevel #0 [list {*}$command [ibis::request::Merge $failures $results]]
+        }} $failures $command]]
+    }
+    try {
+        Merge $failures [ibis::c::batch [ibis::handle $port] $requests {}]
+    } trap {TCL CANCEL} {message options} {
+        set ::ibis::interrupted [Merge $failures $::ibis::interrupted]
+        return -options $options $message
     }
 }
 
-# Replaces each -guid and -name with the address that the fabric gives it.
+# Puts each failure, by its index, among the results of the requests that were sent.
+proc ::ibis::request::Merge {failures results} {
+    set merged {}
+    set taken 0
+    dict for {index failure} $failures {
+        set until [expr {$taken + $index - [llength $merged]}]
+        lappend merged {*}[lrange $results $taken $until-1] $failure
+        set taken $until
+    }
+    lappend merged {*}[lrange $results $taken end]
+}
+
+# Replaces each -guid and -name with the address that the fabric gives it. Returns the requests that
+# can be sent, and the index and result of each one whose node was not found.
 proc ::ibis::request::Locate {port requests places} {
     ibis::library fabric/locate
-    set found {}
-    foreach place $places {
+    set wishes [lmap place $places {
         lassign $place index word smp
         set request [lindex $requests $index]
-        set wanted [list [string tolower [lindex $request $word]] [lindex $request $word+1] $smp]
-        lappend wanted [ibis::fabric::locateOptions $request $smp]
-        if {![dict exists $found $wanted]} {
-            dict set found $wanted [ibis::fabric::locate $port {*}$wanted]
+        ibis::fabric::wish [lindex $request $word] [lindex $request $word+1] $smp $request
+    }]
+    set found [ibis::fabric::locateAll $port $wishes]
+    set failures {}
+    foreach place $places wish $wishes {
+        lassign $place index word
+        set result [dict get $found $wish]
+        if {[dict exists $result value]} {
+            lset requests $index [lreplace [lindex $requests $index] $word $word+1 {*}[dict get $result value]]
+        } else {
+            dict set failures $index $result
         }
-        lset requests $index [lreplace $request $word $word+1 {*}[dict get $found $wanted]]
     }
-    return $requests
+    set index -1
+    list [lmap request $requests {if {[dict exists $failures [incr index]]} continue; set request}] $failures
 }
 
 ibis::verb batch ibis::request::Batch {
@@ -208,7 +245,7 @@ proc ::ibis::request::Await {port {verb {}} args} {
     set result [lindex $resumed 1]
     if {$verb eq "batch"} {return $result}
     if {[dict get $result status] eq "ok"} {return [dict get $result value]}
-    return -code error -errorcode [dict get $result errorcode] -result $result [dict get $result cause]
+    Throw $result
 }
 
 proc ::ibis::request::Resume {coroutine result} {

@@ -23,17 +23,18 @@ proc ::ibis::result::print {verb value args} {
     }
 }
 
-proc ::ibis::result::Shape {verb words} {
+proc ::ibis::result::Shape {verb words value} {
     switch -- [Kind $verb $words] {
         token {return string}
         mad - bytes {set shape bytes}
-        fields {set shape [ibis::attribute::shape [lindex $words 0]]}
+        fields {set shape [ibis::attribute::shape [lindex $words 0] \
+            [dict keys [expr {$verb eq "query" ? [lindex $value 0] : $value}]]]}
     }
     expr {$verb eq "query" ? [list list $shape] : $shape}
 }
 
 proc ::ibis::result::json {verb value args} {
-    ibis::json::encode [Shape $verb $args] [if {[Kind $verb $args] eq "mad"} {Masked $value} {set value}]
+    ibis::json::encode [Shape $verb $args $value] [if {[Kind $verb $args] eq "mad"} {Masked $value} {set value}]
 }
 
 # A reply repeats the key of its request, which nobody has asked to see.
@@ -78,6 +79,7 @@ proc ::ibis::result::Lines {request result} {
     set verb [string tolower $verb]
     set value [dict get $result value]
     set text [expr {$verb eq "send" ? [binary encode hex [Masked $value]] : [print $verb $value {*}$words]}]
+    if {[dict exists $result warning]} {append text \n [dict get $result warning]}
     expr {$text eq "" ? {{}} : [split $text \n]}
 }
 
@@ -87,10 +89,12 @@ proc ::ibis::result::batchJson {results args} {
     set shapes {}
     ibis::json::encode {list json} [lmap request $requests result $results {
         set verb [string tolower [lindex $request 0]]
-        set key [list $verb [lindex $request 1] [Kind $verb $request]]
+        set value [if {[dict exists $result value]} {dict get $result value}]
+        set key [list $verb [lindex $request 1] [Kind $verb $request] [expr {$value eq ""}] \
+            [lsearch -all -inline $request *.*]]
         if {![dict exists $shapes $key]} {
             dict set shapes $key [list dict [list code number reply bytes errorcode {list name} \
-                value [Shape $verb [lrange $request 1 end]]]]
+                value [Shape $verb [lrange $request 1 end] $value]]]
         }
         foreach part [list reply {*}[if {$verb eq "send"} {list value}]] {
             if {[dict exists $result $part]} {dict set result $part [Masked [dict get $result $part]]}

@@ -46,7 +46,8 @@ ibis attribute define CongestionLogEventCA -summary "An entry of an adapter's lo
 }
 
 # The log alone starts straight after the key.
-ibis attribute define CongestionLog -class CC -id 0x0013 -methods Get -offset 32 \
+# Its counters of events start again with each Get.
+ibis attribute define CongestionLog -class CC -id 0x0013 -methods Get -acts -offset 32 \
     -summary "A switch's or an adapter's latest congestion events" -fields {
     {LogType                      0   8 -enum {Switch 1 CA 2}}
     {CongestionFlags              8   8 -type hex}

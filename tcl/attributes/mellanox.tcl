@@ -8,7 +8,8 @@ ibis attribute define MlnxExtPortInfo -class SMP -id 0xff90 -size 64 \
     {LinkSpeedActive    120 8 -enum {FDR10 1}}
 }
 
-ibis attribute define MlnxConfigSpace -class 0x09 -id 0x0050 -offset 32 -noread \
+# Reading a semaphore's word takes it.
+ibis attribute define MlnxConfigSpace -class 0x09 -id 0x0050 -offset 32 -noread -acts \
     -summary "A word of configuration space, at address -page * 65536 + -address" \
     -modifiers {{address 0 16 -required} {page 24 8} {words 16 8 -default 1 -min 1 -max 1}} \
     -fields {
@@ -16,7 +17,7 @@ ibis attribute define MlnxConfigSpace -class 0x09 -id 0x0050 -offset 32 -noread 
 }
 
 # The same attribute in its mode 2, where the address travels in the payload.
-ibis attribute define MlnxConfigSpaceExtended -class {0x0a 0x09} -id 0x0050 -offset 32 -noread \
+ibis attribute define MlnxConfigSpaceExtended -class {0x0a 0x09} -id 0x0050 -offset 32 -noread -acts \
     -summary "A word of configuration space, at any address of 32 bits" -modifiers {
     {address -field Address -required}
     {mask -field Mask -default 0xffffffff}
@@ -54,7 +55,7 @@ ibis attribute define MlnxGeneralInfo -class 0x0a -id 0x0017 -offset 32 -methods
 ibis attribute define MlnxSoftwareReset -class 0x0a -id 0x0012 -offset 32 -methods Set -noread \
     -summary "Resets the device" -size 4 -fields {{reserved 0 32}}
 
-ibis attribute define MlnxPortAccess -class 0x0a -id 0x0013 -offset 32 -noread \
+ibis attribute define MlnxPortAccess -class 0x0a -id 0x0013 -offset 32 -noread -acts \
     -summary "The CPU bus (-bus 1), an I2C bus (2, 3) or the GPIO pins (4)" -modifiers {
     {bus 0 32 -required -min 1 -max 4}
     {size -field Size}
@@ -92,6 +93,6 @@ apply {{} {
     } {
         lappend modifiers {address -field Address} {size -field Size -max 216}
         ibis attribute define $name -class 0x0a -id $id -offset 32 -methods $method -noread \
-            -summary $summary -modifiers $modifiers -fields {{MlnxFlashAccess 0 1792 -include}}
+            {*}[if {$name in {MlnxFlashOpen MlnxFlashClose}} {list -acts}] -summary $summary -modifiers $modifiers -fields {{MlnxFlashAccess 0 1792 -include}}
     }
 }}

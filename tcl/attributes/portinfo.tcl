@@ -1,6 +1,7 @@
 # Subnet management: ports.
 
 # Without the modifier's top bit, an agent ignores LinkSpeedExtEnabled in a Set.
+# A strict agent refuses a Set that carries no LID, so one stands in; it is ibportstate's.
 # The XDR fields lie in a byte that was reserved, and share its component bit.
 ibis attribute define PortInfo -class SMP -id 0x0015 \
     -summary "A port's addresses, state, width and speed" \
@@ -8,8 +9,8 @@ ibis attribute define PortInfo -class SMP -id 0x0015 \
     -fields [ibis::builtin::rows {
     {M_Key                          0 64 -type key -hiddenby M_KeyProtectBits}
     {GIDPrefix                     64 64 -type guid}
-    {LID                          128 16}
-    {MasterSMLID                  144 16}
+    {LID                          128 16 -valid {1 0xbfff 0x1234}}
+    {MasterSMLID                  144 16 -valid {1 0xbfff 0x1234}}
     {CapabilityMask               160 32 -type hex}
     {DiagCode                     192 16 -type hex}
     {M_KeyLeasePeriod             208 16}

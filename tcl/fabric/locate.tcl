@@ -2,36 +2,63 @@
 
 ibis::library fabric/fabric
 
-# Those of a request's options that its look-up needs too. Only an SMP's key is an M_Key.
-proc ::ibis::fabric::locateOptions {request smp} {
-    set options {}
-    foreach word $request value [lrange $request 1 end] {
-        switch -nocase -- $word {
-            -timeout - -retries {dict set options [string tolower $word] $value}
-            -mkey - -key {if {$smp} {dict set options -mkey $value}}
-        }
-    }
-    return $options
-}
-
-# Returns -dr ROUTE for an SMP, else -lid LID. Cables and LIDs change, and a Set must not reach the
-# wrong node, so the address is returned only after that node has answered at it.
-proc ::ibis::fabric::locate {port option value smp {options {}}} {
+# What to look up for a request, with those of its options that the look-up needs too. Only an SMP's
+# key is an M_Key.
+proc ::ibis::fabric::wish {option value smp request} {
+    set option [string tolower $option]
     if {$option eq "-guid"} {
         set value [ibis::guid -guid $value 1]
     } elseif {[string trim $value] eq ""} {
         ibis::refuse "-name needs a name"
     }
-    set fabric [latest $port]
-    if {$fabric ne "" && [$fabric exists $option $value]} {
-        set address [Confirm $port $fabric $option $value $smp $options]
-        if {[llength $address]} {return $address}
+    set options {}
+    foreach word $request next [lrange $request 1 end] {
+        switch -nocase -- $word {
+            -timeout - -retries {dict set options [string tolower $word] $next}
+            -mkey - -key {if {$smp} {dict set options -mkey $next}}
+        }
     }
+    list $option $value $smp $options
+}
 
-    set fabric [discover $port [walkSettings $options]]
-    remember $port $fabric 1
-    set gaps [dict get [$fabric summary] gaps]
-    if {$gaps && ![$fabric exists $option $value]} {
+# Returns each wish with a result like a batch's, whose value is the address. The fabric is walked
+# once at most for each set of options, however many nodes are missing.
+proc ::ibis::fabric::locateAll {port wishes} {
+    set found {}
+    set walked {}
+    foreach wish $wishes {
+        if {[dict exists $found $wish]} continue
+        try {
+            dict set found $wish [list status ok value [Locate $port walked {*}$wish]]
+        } trap {IBIS TIMEOUT} {message options} - trap {IBIS ARGUMENT} {message options} {
+            set code [dict get $options -errorcode]
+            dict set found $wish [list status [expr {$code eq "IBIS TIMEOUT" ? "timeout" : "error"}] \
+                cause $message errorcode $code]
+        }
+    }
+    return $found
+}
+
+# Returns -dr ROUTE for an SMP, else -lid LID. Cables and LIDs change, and a Set must not reach the
+# wrong node, so the address is returned only after that node has answered at it.
+proc ::ibis::fabric::locate {port option value smp {options {}}} {
+    set walked {}
+    Locate $port walked {*}[wish $option $value $smp $options]
+}
+
+proc ::ibis::fabric::Locate {port walkedName option value smp options} {
+    upvar 1 $walkedName walked
+    set fabric [latest $port]
+    if {$options ni $walked} {
+        if {$fabric ne "" && [$fabric exists $option $value]} {
+            set address [Confirm $port $fabric $option $value $smp $options]
+            if {[llength $address]} {return $address}
+        }
+        set fabric [discover $port [walkSettings $options]]
+        remember $port $fabric 1
+        lappend walked $options
+    }
+    if {[dict get [$fabric summary] gaps] && ![$fabric exists $option $value]} {
         return -code error -errorcode {IBIS TIMEOUT} "no node that answers has $option\
             [ibis::quote $value]; `ibis discover` lists what is silent"
     }

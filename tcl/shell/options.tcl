@@ -15,6 +15,8 @@ namespace eval ::ibis::shell::options {
         --timeout       MS       -timeout  "Wait this long for each try"
         --retries       N        -retries  "Try this many more times"
         --window        N        -window   "Keep this many SMPs in flight, in place of adapting"
+        --max-window    N        -maxwindow "Let the window adapt up to this many SMPs, not 8"
+        --pkey          N        -pkey     "Send all MADs but SMPs in this partition"
         --drop          PERCENT  -drop     "Lose this share of tries, to rehearse loss"
         --seed          N        -seed     "Seed the choice of what --drop loses"
         --capture       FILE     -capture  "Write every MAD to a pcap file"

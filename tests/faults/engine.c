@@ -74,11 +74,15 @@ static void check(struct trial *trial, uint32_t number, const struct ibis_reques
     } else if (result->outcome == IBIS_TIMEOUT) {
         assert(result->tries > RETRIES && result->reply == NULL);
         assert(result->uncertain == (request->mad[IBIS_AT_METHOD] == IBIS_METHOD_SET));
+    } else if (result->outcome == IBIS_ERROR && result->error->fault == IBIS_FAULT_MALFORMED) {
+        assert(result->tries > RETRIES && result->reply != NULL);
+        assert(trial->wire.enabled[WIRE_CORRUPT] || trial->wire.enabled[WIRE_TRUNCATE]);
     } else if (result->outcome == IBIS_ERROR) {
         assert(result->error->fault == (record->unsendable ? IBIS_FAULT_POSIX : IBIS_FAULT_CLOSED));
         assert(record->unsendable || trial->closing || trial->wire.gone);
     }
-    if (result->outcome <= IBIS_REFUSED)
+    /* Only an agent of another class, once it has answered late, is given longer. */
+    if (result->outcome <= IBIS_REFUSED && (wire_is_smp(number) || !trial->wire.enabled[WIRE_LATE]))
         assert(trial->progress_us - record->sent_us <= timeout_us);
 }
 

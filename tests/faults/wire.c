@@ -77,7 +77,7 @@ static uint16_t choose_status(struct wire *wire, uint32_t number)
 /* Returns how long this try is in flight. */
 static int64_t answer(struct wire *wire, const struct ibis_packet *request, uint32_t number)
 {
-    const int64_t timeout_us = 1000 * (int64_t)request->timeout_ms;
+    const int64_t timeout_us = 1000 * (int64_t)WIRE_TIMEOUT_MS;
     uint8_t mad[IBIS_MAD_SIZE];
     struct ibis_packet reply = {request->address, mad, .length = sizeof mad};
     memcpy(mad, request->mad, sizeof mad);

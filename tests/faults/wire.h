@@ -24,7 +24,7 @@ enum wire_fault {
     WIRE_FAULTS,
 };
 
-enum { WIRE_NODES = 200, WIRE_DEPTH = 2 };
+enum { WIRE_NODES = 200, WIRE_DEPTH = 2, WIRE_TIMEOUT_MS = 200 };
 
 /* What became of the request whose modifier is the record's index. */
 struct wire_record {

@@ -1,5 +1,5 @@
-/* What arrives unasked: handlers by class and attribute. Also the taps, which see everything. */
-#include "engine/internal.h"
+/* What arrives unasked: handlers by class and attribute. */
+#include "engine/state.h"
 
 #include <string.h>
 
@@ -41,7 +41,8 @@ bool ibis_engine_respond(struct ibis_engine *engine, const struct ibis_packet *p
 {
     struct ibis_packet response = *packet;
     response.timeout_ms = 0;
-    return ibis_transmit(engine, &response, error);
+    return ibis_may_send(engine, response.mad, false, error) &&
+           ibis_transmit(engine, &response, error);
 }
 
 bool ibis_engine_set_issm(struct ibis_engine *engine, bool on, struct ibis_error *error)
@@ -79,27 +80,9 @@ void ibis_dispatch(struct ibis_engine *engine, const struct ibis_packet *packet)
         return;
     }
     engine->counters.stray++;
+    ibis_match_unclaimed(engine, packet);
     if (service.method == IBIS_METHOD_GET || service.method == IBIS_METHOD_SET ||
         is_served(engine, &service))
         if (service.method != IBIS_METHOD_TRAP && service.method != IBIS_METHOD_SEND)
             refuse(engine, packet);
-}
-
-void ibis_engine_add_tap(struct ibis_engine *engine, struct ibis_tap *tap)
-{
-    LIST_INSERT_HEAD(&engine->taps, tap, link);
-}
-
-void ibis_engine_remove_tap(struct ibis_tap *tap)
-{
-    LIST_REMOVE(tap, link);
-    if (tap->release != NULL)
-        tap->release(tap);
-}
-
-void ibis_show_taps(struct ibis_engine *engine, const struct ibis_packet *packet, bool outgoing)
-{
-    struct ibis_tap *tap = NULL;
-    LIST_FOREACH (tap, &engine->taps, link)
-        tap->observe(tap, packet, outgoing);
 }

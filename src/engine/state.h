@@ -1,0 +1,68 @@
+/*
+ * The engine's state, and what its files offer each other. Each file calls only those listed above
+ * it, and the scheduler.
+ */
+#ifndef IBIS_ENGINE_STATE_H
+#define IBIS_ENGINE_STATE_H
+
+#include "engine/engine.h"
+
+enum { IBIS_CHANGE_BUCKETS = 1024 };
+
+struct ibis_engine {
+    struct ibis_transport *transport;
+    struct ibis_settings settings;
+    struct ibis_counters counters;
+    size_t pending;
+    uint64_t completions;
+    uint64_t dice;
+    bool failed;
+    bool local_port_stale; /* a subnet manager may have changed its LID or its SM LID */
+    struct ibis_error failure;
+
+    LIST_HEAD(, ibis_batch) batches;
+    LIST_HEAD(, ibis_handler) handlers;
+    LIST_HEAD(, ibis_tap) taps;
+    struct ibis_change *changes[IBIS_CHANGE_BUCKETS];
+    struct ibis_scheduler scheduler;
+};
+
+static inline int64_t ibis_now(const struct ibis_engine *engine)
+{
+    return engine->transport->ops->now_us(engine->transport);
+}
+
+/* wire.c: the one way out and in. A device that is gone marks the engine as failed. */
+bool ibis_writes(const struct ibis_engine *engine, const uint8_t *mad);
+bool ibis_may_send(const struct ibis_engine *engine, const uint8_t *mad, bool acts,
+                   struct ibis_error *error);
+bool ibis_transmit(struct ibis_engine *engine, const struct ibis_packet *packet,
+                   struct ibis_error *error);
+bool ibis_receive(struct ibis_engine *engine, int64_t wait_us, struct ibis_packet *packet);
+
+/* requests.c: a request's way in and out. */
+uint32_t ibis_retries_of(const struct ibis_engine *engine, const struct ibis_request *request);
+bool ibis_request_writes(const struct ibis_engine *engine, const struct ibis_request *request);
+void ibis_complete(struct ibis_engine *engine, struct ibis_request *request,
+                   struct ibis_result result);
+
+/* sender.c */
+void ibis_send_queued(struct ibis_engine *engine);
+
+/* deadlines.c: what time and silence mean. */
+void ibis_resize_windows(struct ibis_engine *engine);
+void ibis_note_reply(struct ibis_engine *engine, struct ibis_flight *flight);
+void ibis_note_undelivered(struct ibis_engine *engine, struct ibis_flight *flight);
+void ibis_expire(struct ibis_engine *engine);
+
+/* replies.c */
+void ibis_match_reply(struct ibis_engine *engine, const struct ibis_packet *packet);
+void ibis_match_unclaimed(struct ibis_engine *engine, const struct ibis_packet *packet);
+
+/* handlers.c */
+void ibis_dispatch(struct ibis_engine *engine, const struct ibis_packet *packet);
+
+/* change.c, then batch.c */
+void ibis_feed_batches(struct ibis_engine *engine);
+
+#endif
