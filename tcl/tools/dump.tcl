@@ -261,7 +261,9 @@ proc ::ibis::dump::Json {result args} {
             lappend own fields $fields records [list list $fields]
         }
         set length [string length [dict get $message mad]]
-        if {$length > 4096} {ibis::files::need [expr {$costOfByte * $length}]}
+        if {$length > 4096} {
+            ibis::files::need [expr {([dict exists $message records] ? $costOfByte : 16) * $length}]
+        }
         Append text $separator[ibis::json::encode [list dict $own] $message]
         set separator ", "
     }
