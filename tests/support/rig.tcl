@@ -207,6 +207,9 @@ proc rig::Write {name attribute number given} {
     set now [value $name PortInfo $number PortState]
     set state [dict get $given PortState]
     if {[dict get $given NeighborMTU] ni {1 2 3 4 5} || [dict get $given PortPhysicalState] > 3} {return 28}
+    foreach field [expr {$number == 0 || ![string match sw* $name] ? "LID MasterSMLID" : ""}] {
+        if {[dict get $given $field] == 0 || [dict get $given $field] > 0xbfff} {return 28}
+    }
     if {$state > 2} {
         set peer [Cross $name $number 2]
         set own [expr {![string match sw* $name]}]
