@@ -89,24 +89,29 @@ static void count_tries(struct loss *loss, uint32_t tries)
     loss->lost += tries - 1;
 }
 
+static uint8_t cause_of(const struct ibis_result *result)
+{
+    if (result->outcome == IBIS_ERROR)
+        return result->reply != NULL ? IBIS_GAP_MALFORMED : IBIS_GAP_ERROR;
+    return result->outcome == IBIS_REFUSED ? IBIS_GAP_REFUSED : IBIS_GAP_TIMEOUT;
+}
+
 static void complete(struct ibis_request *request, const struct ibis_result *result)
 {
-    static const uint8_t cause_of[] = {[IBIS_TIMEOUT] = IBIS_GAP_TIMEOUT,
-                                       [IBIS_REFUSED] = IBIS_GAP_REFUSED,
-                                       [IBIS_ERROR] = IBIS_GAP_ERROR};
     struct ibis_walk *walk = request->context;
     struct query *query = ((struct flight *)request)->query;
     walk_landed(walk, query);
     walk->mads += result->tries;
     if (result->outcome == IBIS_ERROR &&
-        (query->kind == QUERY_START || result->error->fault != IBIS_FAULT_POSIX)) {
+        (query->kind == QUERY_START ||
+         (result->reply == NULL && result->error->fault != IBIS_FAULT_POSIX))) {
         walk->error = *result->error;
         walk->failed = true;
     }
     if (walk->failed || result->outcome == IBIS_CANCELLED) {
         walk_queue(walk, query, true);
     } else if (result->outcome != IBIS_OK) {
-        query->cause = cause_of[result->outcome];
+        query->cause = cause_of(result);
         query->status = result->outcome == IBIS_REFUSED ? result->status : 0;
         query->lost_tries += query->round_trip ? 0 : result->tries;
         walk_unanswered(walk, query);
