@@ -10,7 +10,7 @@ namespace eval subnet {
     # {name port attribute} -> byte offsets and the values to put there.
     variable patches {}
     # Called with the node, attribute, modifier and route. Returns nothing, a status, "late",
-    # "lost" (which the port learns at once) or "mute".
+    # "lost" (which the port learns at once), "mute" or "garbled" (the reply names another attribute).
     variable fault {}
     # {node attribute modifier route key} of every request; node is empty if it did not arrive.
     variable log {}
@@ -91,6 +91,7 @@ proc subnet::Answer {start port mad address} {
     }]
     if {$status eq "lost"} {$port inject $mad -undelivered}
     if {$status in {lost mute}} return
+    if {$status eq "garbled"} {lassign [list [binary format a256@16S@256 $mad 0x16]] mad status}
     set delay 0
     if {$status eq "late"} {lassign 50 delay status}
     set data [Attribute $name $entry $attribute $modifier]
