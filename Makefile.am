@@ -38,10 +38,11 @@ include bench/local.mk
 include docs/local.mk
 include examples/local.mk
 
-# clang-tidy on every C file of the tree, whether or not this build compiles it.
+# clang-tidy on every C file of the tree, whether or not this build compiles it. See also tidy-module.
 .PHONY: tidy
 tidy:
-	cd $(srcdir) && find src swig tests bench -name '*.c' ! -name '*_wrap.c' | \
+	cd $(srcdir) && find src swig tests bench -name '*.c' ! -name '*_wrap.c' \
+		! -path 'tests/kernel/cache/*' ! -path 'tests/kernel/module/*' | \
 		xargs -P "$$(nproc)" -n 4 sh -c 'clang-tidy --quiet "$$@" -- -std=c11 \
 		-D_GNU_SOURCE -DHASH_NONFATAL_OOM=1 -Isrc -I. -I$(abs_builddir) $(TCL_CPPFLAGS) \
 		-DPACKAGE_FROM_BINDIR=\"\" $(WARNINGS)' clang-tidy

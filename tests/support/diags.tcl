@@ -14,6 +14,12 @@ proc plainNumber {value} {
     return $value
 }
 
+# Node records, which ibnetdiscover gives in no fixed order.
+proc nodeRecords {text} {
+    set text [string range $text [string first vendid $text] end]
+    lsort [split [string map {\n\n \0} [string trimright $text]] \0]
+}
+
 # Runs SCRIPT with $p as a port of that transport, and returns its result.
 proc through {transport script} {
     if {$transport eq "umad"} {
