@@ -41,5 +41,7 @@ libcore_la_SOURCES += \
 	src/transport/umad.h \
 	src/transport/umad_device.c \
 	src/transport/umad_device.h \
+	src/transport/umad_pkeys.c \
+	src/transport/umad_pkeys.h \
 	src/transport/umad_ports.c
 libcore_la_LIBADD += -libumad

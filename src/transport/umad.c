@@ -1,4 +1,5 @@
 #include "transport/umad_device.h"
+#include "transport/umad_pkeys.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -13,8 +14,6 @@ enum {
     RMPP_RESPONSE_RETRIES = 3,
     SIMULATED_BYTES = 224, /* libumad2sim delivers no more of a MAD */
     SIMULATED_DRAIN_US = 500000,
-    FULL_MEMBER = 0x8000,
-    DEFAULT_PKEY = 0xffff,
     NODE_INFO = 0x11,
     SM_INFO = 0x20,
     MELLANOX_PORT_INFO = 0xff90,
@@ -31,8 +30,7 @@ struct umad {
     struct ibis_umad_device devices[IBIS_MAX_DESCRIPTORS]; /* GSI, then SMI if that is separate */
     size_t device_count;
     struct buffer out, in;
-    uint16_t *pkeys;
-    size_t pkey_count;
+    struct ibis_pkey_table pkeys;
     int issm;
     /* On libumad2sim: requests unanswered, and the time by which the last should have been. */
     uint32_t awaited;
@@ -66,33 +64,8 @@ static void refresh(struct ibis_transport *transport)
     ibis_umad_describe(&port, &transport->local);
     transport->local.smi_number = device_for(self, IBIS_CLASS_SMP)->port.number;
     transport->local.has_smi |= self->device_count > 1;
-    uint16_t *pkeys = calloc(port.pkeys_size + 1, sizeof *pkeys);
-    if (pkeys != NULL) {
-        for (size_t i = 0; i < port.pkeys_size; i++)
-            pkeys[i] = port.pkeys[i];
-        free(self->pkeys);
-        self->pkeys = pkeys;
-        self->pkey_count = port.pkeys_size;
-    }
+    ibis_pkeys_take(&self->pkeys, &port, ibis_monotonic_us(transport));
     umad_release_port(&port);
-}
-
-/* 0 for an entry that is empty or missing. */
-static uint16_t pkey_at(const struct umad *self, size_t index)
-{
-    const uint16_t pkey = index < self->pkey_count ? self->pkeys[index] : 0;
-    return (pkey & ~FULL_MEMBER) != 0 ? pkey : 0;
-}
-
-/* The same key, or else the partition's other kind of membership. */
-static bool find_pkey(const struct umad *self, uint16_t pkey, uint16_t *index)
-{
-    for (uint16_t flip = 0, pass = 0; pass < 2; pass++, flip = FULL_MEMBER)
-        for (*index = 0; *index < self->pkey_count; (*index)++)
-            if (pkey_at(self, *index) != 0 && self->pkeys[*index] == (pkey ^ flip))
-                return true;
-    *index = 0;
-    return false;
 }
 
 static bool put_address(struct umad *self, const struct ibis_packet *packet, ib_mad_addr_t *to,
@@ -117,13 +90,11 @@ static bool put_address(struct umad *self, const struct ibis_packet *packet, ib_
         .flow_label = htobe32(address->grh.flow_label),
     };
     memcpy(to->gid, address->grh.gid, IBIS_GID_SIZE);
-    const uint16_t pkey = address->pkey != 0 ? address->pkey : DEFAULT_PKEY;
-    if (qp == 0 || find_pkey(self, pkey, &to->pkey_index) || address->pkey == 0)
-        return true;
-    refresh(&self->base);
-    return find_pkey(self, pkey, &to->pkey_index) ||
+    return qp == 0 ||
+           ibis_pkeys_find(&self->pkeys, address->pkey, ibis_monotonic_us(&self->base),
+                           &to->pkey_index) ||
            ibis_fail(error, IBIS_FAULT_ARGUMENT, "P_Key 0x%04" PRIx16 " is not in the table of %s",
-                     pkey, self->base.local.ca);
+                     address->pkey, self->base.local.ca);
 }
 
 static void get_address(struct umad *self, const ib_mad_addr_t *from, struct ibis_address *address)
@@ -134,11 +105,9 @@ static void get_address(struct umad *self, const ib_mad_addr_t *from, struct ibi
         .sl = from->sl,
         .path_bits = from->path_bits,
     };
-    if (address->qp != 0 && !self->devices[0].simulated) {
-        if (pkey_at(self, from->pkey_index) == 0) /* a sweep has filled the entry since */
-            refresh(&self->base);
-        address->pkey = pkey_at(self, from->pkey_index);
-    }
+    if (address->qp != 0 && !self->devices[0].simulated)
+        address->pkey =
+            ibis_pkeys_at(&self->pkeys, from->pkey_index, ibis_monotonic_us(&self->base));
     if (from->grh_present) {
         address->grh = (struct ibis_grh){.present = true,
                                          .gid_index = from->gid_index,
@@ -157,18 +126,35 @@ static bool report_loss_of(const struct ibis_umad_device *device, struct ibis_er
                      device->port.ca);
 }
 
+/* The kernel answers EINVAL to all of these. Only an SMP of hop count 0 reaches the driver. */
+static const char *hint_for_invalid(const struct ibis_umad_device *device,
+                                    const struct ibis_packet *packet)
+{
+    const uint8_t *mad = packet->mad;
+    if (mad[IBIS_AT_CLASS] != IBIS_CLASS_DIRECTED)
+        return packet->address.grh.present ? "; the port may have no such GID (-gidindex)"
+                                           : "; the port may need a GRH (-gid)";
+    const uint8_t hops = mad[IBIS_AT_HOP_COUNT];
+    const bool response = ibis_mad_is_response(mad);
+    if (hops > IBIS_MAX_HOPS)
+        return "; a route has at most 63 hops";
+    if (mad[IBIS_AT_HOP_POINTER] != (response ? hops + 1 : 0))
+        return response ? "; a reply's hop pointer must be its hop count plus 1"
+                        : "; a request's hop pointer must be 0";
+    if (hops > 0 && mad[response ? IBIS_AT_RETURN_PATH + hops : IBIS_AT_INITIAL_PATH + 1] !=
+                        device->port.number)
+        return "; a route must leave by the port that was opened";
+    return "; a virtual function may have no access to QP0";
+}
+
 static bool explain_send(const struct ibis_umad_device *device, const struct ibis_packet *packet,
                          int errnum, struct ibis_error *error)
 {
     if (errnum == EIO || device->simulated)
         return report_loss_of(device, error);
-    const char *hint = "";
-    if (errnum == EINVAL && ibis_class_is_smp(packet->mad[IBIS_AT_CLASS]))
-        hint = "; a virtual function may have no access to QP0";
-    else if (errnum == EINVAL && !packet->address.grh.present)
-        hint = "; the port may need a GRH (-gid)";
     return ibis_fail_posix(error, errnum, "%s did not send it: %s%s", device->port.ca,
-                           strerror(errnum), hint);
+                           strerror(errnum),
+                           errnum == EINVAL ? hint_for_invalid(device, packet) : "");
 }
 
 static bool is_for_ibsim(const uint8_t *mad)
@@ -339,7 +325,7 @@ static void close_port(struct ibis_transport *transport)
         ibis_umad_device_close(&self->devices[i]);
     free(self->out.umad);
     free(self->in.umad);
-    free(self->pkeys);
+    free(self->pkeys.keys);
     free(self);
 }
 
@@ -373,6 +359,7 @@ static struct ibis_transport *open_port(const struct ibis_port_list *list,
         close_port(&self->base);
         return NULL;
     }
+    self->pkeys.device = &self->devices[0];
     refresh(&self->base);
     return &self->base;
 }
@@ -382,9 +369,15 @@ static bool answers_smps(struct ibis_transport *transport, uint64_t m_key)
 {
     struct ibis_packet packet;
     struct ibis_error ignored;
-    return send_probe(transport, m_key) &&
-           receive_packet(transport, (int64_t)PROBE_MS * 1000, &packet, &ignored) == 1 &&
-           !packet.undelivered && ibis_mad_status(packet.mad) == 0;
+    if (!send_probe(transport, m_key))
+        return false;
+    const int64_t deadline_us = ibis_monotonic_us(transport) + (int64_t)PROBE_MS * 1000;
+    int received = 0; /* a signal too ends a wait */
+    for (int64_t left_us = 1; received == 0 && left_us > 0;) {
+        left_us = deadline_us - ibis_monotonic_us(transport);
+        received = receive_packet(transport, left_us > 0 ? left_us : 0, &packet, &ignored);
+    }
+    return received == 1 && !packet.undelivered && ibis_mad_status(packet.mad) == 0;
 }
 
 /* Among equally good ports, the first that can send SMPs; failing that, the first. */
