@@ -63,9 +63,9 @@ proc adapters::startManager {name} {
     set pid [exec env OSM_TMP_DIR=$::scratch OSM_CACHE_DIR=$::scratch setpriv --pdeathsig KILL \
         opensm --config /dev/null --guid $guid --sweep 0 --timeout $::patience -d2 --log_file $log \
         > /dev/null &]
-    # Three minutes, since it takes a thousand SMPs.
-    foreach wait {1 2 3} {set up [eventually {[string match {*SUBNET UP*} [viewFile $log]]}]}
-    if {!$up} {error "OpenSM did not bring the subnet up:\n[viewFile $log]"}
+    if {![eventually {[string match {*SUBNET UP*} [viewFile $log]]}]} {
+        error "OpenSM did not bring the subnet up:\n[viewFile $log]"
+    }
     awaitActive
     foreach other [dict keys $bridges] {
         if {![eventually {[sysfs $other sm_lid] == [lid $name]}]} {error "$other has another manager"}
