@@ -26,7 +26,7 @@ include src/fabric/local.mk
 include src/shell/local.mk
 include swig/local.mk
 include pkgIndex/local.mk
-include tcl/api/local.mk
+include tcl/core/local.mk
 include tcl/attributes/local.mk
 include tcl/fabric/local.mk
 include tcl/legacy/local.mk

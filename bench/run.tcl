@@ -2,7 +2,7 @@
 # The exit status is 1 if results disagree. A missed target is only marked.
 
 foreach part {harness rows} {source [file join [file dirname [info script]] $part.tcl]}
-ibis::library api/verbs
+package require ibis::core
 
 set given [ibis::parseWith ?ROWS...? {{-runs N {} 5} {-topology FILE {} {}}} $argv \
     "run.tcl ?-runs N? ?-topology FILE? ?ROW...?"]

@@ -50,7 +50,7 @@ proc indexRow {name} {
         [format 0x%04x [dict get $info id]] [join [dict get $info methods] ", "]
 }
 
-ibis::library api/help
+package require ibis::core::help
 set names [ibis attribute names]
 set parts {}
 foreach name $names {

@@ -14,7 +14,7 @@ set cabled [lmap port $ports result $states {
 }]
 set names [ibis batch [lmap port $cabled {list get NodeDescription -dr $route,$port}]]
 
-ibis::library api/format
+package require ibis::core::format
 foreach port $cabled result $names {
     if {[dict get $result status] eq "ok"} {
         # Any host can set its description, so it is made harmless before it is printed.

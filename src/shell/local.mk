@@ -15,10 +15,10 @@ nobase_dist_package_DATA += \
 	tcl/shell/complete.tcl \
 	tcl/shell/history.tcl \
 	tcl/shell/keys.tcl \
-	tcl/shell/main.tcl \
 	tcl/shell/options.tcl \
 	tcl/shell/output.tcl \
 	tcl/shell/prompt.tcl \
+	tcl/shell/shell.tcl \
 	tcl/shell/show.tcl \
 	tcl/shell/verb.tcl
 

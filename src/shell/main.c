@@ -23,9 +23,7 @@ static const char load_shell[] =
     "    }\n"
     "    set ::auto_path [linsert $::auto_path 0 $dir]\n"
     "    source $dir/pkgIndex.tcl\n"
-    "    namespace eval ::ibis::shell {}\n"
-    "    package require ibis\n"
-    "    ibis::library shell/main\n"
+    "    package require ibis::shell\n"
     "}}";
 
 static Tcl_Obj *decoded(const char *text)

@@ -1,6 +1,6 @@
 # The verb `diff`: what changed from one fabric to another.
 
-ibis::library fabric/fabric
+package require ibis::fabric
 
 namespace eval ::ibis::fabric::diff {
     namespace path ::ibis::fabric

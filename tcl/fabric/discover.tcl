@@ -1,6 +1,6 @@
 # The verb `discover`.
 
-ibis::library fabric/fabric
+package require ibis::fabric
 
 proc ::ibis::fabric::DiscoverVerb {port args} {
     set given [ibis::parse discover $args]

@@ -1,6 +1,7 @@
 # Getting a fabric, from the subnet or from a file, and what verbs that take one have in common.
 
-ibis::library fabric/object
+package provide ibis::fabric $::ibis::version
+package require ibis::fabric::object
 
 namespace eval ::ibis::fabric {
     variable option {-fabric FABRIC "a fabric or a saved file, in place of a new discovery"}

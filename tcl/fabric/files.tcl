@@ -1,6 +1,6 @@
 # Whole files, for every verb that keeps something: read within a limit, and saved atomically.
 
-ibis::library api/verbs
+package require ibis::core
 
 namespace eval ::ibis::files {
     # Text that Tcl parses takes many times its size in memory, and Tcl aborts when that runs out.

@@ -1,6 +1,6 @@
 # The verb `load`.
 
-ibis::library fabric/fabric
+package require ibis::fabric
 
 proc ::ibis::fabric::LoadVerb {port args} {
     set given [ibis::parse load $args]

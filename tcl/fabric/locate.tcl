@@ -1,6 +1,6 @@
 # -guid and -name as addresses.
 
-ibis::library fabric/fabric
+package require ibis::fabric
 
 # What to look up for a request, with those of its options that the look-up needs too. Only an SMP's
 # key is an M_Key.

@@ -1,6 +1,6 @@
 # Node name maps, as infiniband-diags keeps them: a GUID and a name on each line.
 
-ibis::library fabric/files
+package require ibis::fabric::files
 
 namespace eval ::ibis::names {
     # GUID -> name.

@@ -1,6 +1,6 @@
 # The fabric object. The graph is in C; this parses addresses and words the errors.
 
-ibis::library fabric/names
+package require ibis::fabric::names
 
 namespace eval ::ibis::fabric {
     variable count 0

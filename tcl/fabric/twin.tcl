@@ -1,6 +1,6 @@
 # A saved fabric as ibsim's topology, with what ibsim cannot reproduce left out and named.
 
-ibis::library fabric/fabric
+package require ibis::fabric
 
 namespace eval ::ibis::fabric::twin {
     variable words {

@@ -2,13 +2,13 @@
 # the values on. Each function and class gets a procedure of its own, written from the tables when
 # it is first called: looking the tables up at every call would cost more than the MAD.
 
-ibis::library api/verbs
-ibis::library legacy/storage
-ibis::library legacy/requests
-ibis::library legacy/session
-ibis::library legacy/objects
-ibis::library legacy/mads
-ibis::library legacy/sa
+package require ibis::core
+package require ibis::legacy::storage
+package require ibis::legacy::requests
+package require ibis::legacy::session
+package require ibis::legacy::objects
+package require ibis::legacy::mads
+package require ibis::legacy::sa
 
 namespace eval ::ibis::legacy {
     # Parameter -> the command that parses it, given its name and text first.
@@ -56,7 +56,7 @@ proc ::ibis::legacy::ParsingWords {parameters first} {
 
 proc ::ibis::legacy::MakeFunction {name library parameters command} {
     variable early
-    ibis::library legacy/$library
+    package require ibis::legacy::$library
     set needed [expr {[dict exists $early $name] ? [dict get $early $name] : "bound"}]
     set words [ParsingWords $parameters 0]
     if {[lindex $parameters 0] eq "num"} {

@@ -1,5 +1,7 @@
 # The pm* commands.
 
+package require ibis::legacy::commands
+
 namespace eval ::ibis::legacy {
     # Attribute -> the pattern of a pair, the end of a record, and the old names of our fields.
     variable counters {

@@ -1,6 +1,8 @@
 # The names of ibis 1.5.7. This runs at every start, so it only makes aliases and constants from
 # the tables; the code behind them loads when one is first called.
 
+package provide ibis::legacy $::ibis::version
+
 namespace eval ::ibis::legacy {
     # Class -> its row of the table.
     variable classes {}
@@ -29,7 +31,7 @@ proc ::ibis::legacy::Defer {target args} {
 }
 
 proc ::ibis::legacy::Define {target maker args} {
-    ibis::library legacy/commands
+    package require ibis::legacy::commands
     {*}$maker
     tailcall ::ibis::legacy::$target {*}$args
 }
@@ -103,6 +105,6 @@ apply {{} {
     foreach target {Construct Get Set Call} {Defer $target}
 } ::ibis::legacy}
 
-ibis::library legacy/classes
-ibis::library legacy/functions
-ibis::library legacy/constants
+package require ibis::legacy::classes
+package require ibis::legacy::functions
+package require ibis::legacy::constants

@@ -1,6 +1,6 @@
 # Sends the old commands' MADs through the default port.
 
-ibis::library api/requests
+package require ibis::core::requests
 
 namespace eval ::ibis::legacy {
     # The name of a key -> the options of a request: for that key, and for that and one try.

@@ -1,6 +1,6 @@
 # The bytes behind the old objects, and the handles that name them.
 
-ibis::library legacy/values
+package require ibis::legacy::values
 
 namespace eval ::ibis::legacy {
     # Class -> its row, with: size BYTES  id ATTRIBUTE  start OFFSET-IN-THE-MAD

@@ -1,6 +1,6 @@
 # Bytes on the command line. A Unix shell cannot pass them as they are, so they come as text.
 
-ibis::library tools/dump/pasted
+package require ibis::tools::dump::pasted
 
 namespace eval ::ibis::shell::bytes {}
 

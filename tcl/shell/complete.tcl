@@ -141,9 +141,9 @@ proc ::ibis::shell::complete::Commands {partial} {
 
 # The names in a fabric, or in a port's latest discovery. Tab itself sends nothing.
 proc ::ibis::shell::complete::NodeNames {command} {
-    ibis::library fabric/fabric
+    package require ibis::fabric
     if {[isPort $command]} {
-        ibis::library api/ports
+        package require ibis::core::ports
         set port [uplevel #0 [list namespace which $command]]
         if {$port eq "::ibis" && ![ibis::port::hasDefault]} return
         set command [ibis::fabric::latest $port]

@@ -1,6 +1,6 @@
 # The history file: a command a line, appended as it is typed, so that shells can share it.
 
-ibis::library shell/keys
+package require ibis::shell::keys
 
 namespace eval ::ibis::shell::history {
     variable kept 1000

@@ -83,11 +83,11 @@ proc ::ibis::shell::options::apply {given} {
         }
     }
     if {[dict exists $given --show-keys]} {
-        ibis::library shell/keys
+        package require ibis::shell::keys
         set ::ibis::shell::keys::shown 1
     }
     if {[dict exists $given --node-name-map]} {
-        ibis::library fabric/names
+        package require ibis::fabric::names
         ibis::names::use [dict get $given --node-name-map]
     }
     set options [PortOptions $given]
@@ -99,14 +99,14 @@ proc ::ibis::shell::options::PortOptions {given} {
     variable table
     set options {}
     if {[dict exists $given --key-file]} {
-        ibis::library shell/keys
+        package require ibis::shell::keys
         set options [ibis::shell::keys::fromFile [dict get $given --key-file]]
     }
     foreach {option takes portOption -} $table {
         if {$portOption eq "" || ![dict exists $given $option]} continue
         set value [dict get $given $option]
         if {$takes eq "KEY"} {
-            ibis::library shell/keys
+            package require ibis::shell::keys
             set value [ibis::shell::keys::number $option $value]
         } elseif {$takes eq "FILE"} {
             # The port opens later, and a script may change directory first.

@@ -1,6 +1,6 @@
 # The program's streams: results on standard output, all else on standard error.
 
-ibis::library api/verbs
+package require ibis::core
 
 namespace eval ::ibis::shell::output {
     # The length of the progress line now showing.
@@ -55,7 +55,7 @@ proc ::ibis::shell::output::harmless {text} {
 
 # A message may quote a script, so what looks like a key is masked.
 proc ::ibis::shell::output::complain {message} {
-    ibis::library shell/keys
+    package require ibis::shell::keys
     progress ""
     Aside [harmless [ibis::shell::keys::mask $message]]\n
     return

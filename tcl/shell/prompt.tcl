@@ -1,7 +1,7 @@
 # The prompt: read a command, run it, show its result.
 
-ibis::library shell/history
-ibis::library shell/show
+package require ibis::shell::history
+package require ibis::shell::show
 
 namespace eval ::ibis::shell::prompt {
     namespace path ::ibis::shell

@@ -1,7 +1,7 @@
 # How the prompt shows the result of a command.
 
-ibis::library shell/complete
-ibis::library shell/verb
+package require ibis::shell::complete
+package require ibis::shell::verb
 
 namespace eval ::ibis::shell::show {
     namespace path ::ibis::shell

@@ -22,7 +22,7 @@ proc ::ibis::shell::verb::job {given verb words} {
     set own [list {*}[Unbraced $verb $own] {*}[lrange $words $end end]]
 
     if {[llength [set places [ibis::byteWords $verb $own]]]} {
-        ibis::library shell/bytes
+        package require ibis::shell::bytes
         set own [ibis::shell::bytes::convert $own $places]
     }
 

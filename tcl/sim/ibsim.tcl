@@ -1,7 +1,7 @@
 # ibsim and its console. The service dict also has socket, nodes, lmc and patience (in seconds).
 
-ibis::library sim/process
-ibis::library sim/topology
+package require ibis::sim::process
+package require ibis::sim::topology
 
 namespace eval ::ibis::sim::ibsim {
     namespace path ::ibis::sim
@@ -107,7 +107,7 @@ proc ::ibis::sim::ibsim::Aliases {id node} {
 proc ::ibis::sim::ibsim::node {ibsim name} {
     set nodes [dict get $ibsim nodes]
     if {[dict exists $nodes $name]} {return $name}
-    ibis::library fabric/names
+    package require ibis::fabric::names
     set spellings [if {$name ne ""} {list $name}]
     try {lappend spellings [ibis::guid NODE $name]} trap {IBIS ARGUMENT} {} {}
     set ranked {}

@@ -1,7 +1,7 @@
 # ibsim's own form of file. It is tidied, because ibsim passes over an indented line, other letter
 # case and whatever follows a node's ports without a word. Lines stay bytes, as descriptions must.
 
-ibis::library fabric/files
+package require ibis::fabric::files
 
 namespace eval ::ibis::sim::native {
     variable maxLine 4096

@@ -1,6 +1,6 @@
 # The simulator's OpenSM: told to sweep through its console, and followed through its log.
 
-ibis::library sim/ibsim
+package require ibis::sim::ibsim
 
 namespace eval ::ibis::sim::opensm {
     namespace path ::ibis::sim

@@ -1,7 +1,8 @@
 # The verb `sim`, and the command that stands for one running simulator.
 
-ibis::library api/verbs
-ibis::library sim/opensm
+package provide ibis::sim $::ibis::version
+package require ibis::core
+package require ibis::sim::opensm
 
 namespace eval ::ibis::sim {
     # Command -> a dict of ibsim, opensm (empty if none runs) and node, oldest first.

@@ -1,6 +1,6 @@
 # From what a user asks for to the text that ibsim loads.
 
-ibis::library sim/native
+package require ibis::sim::native
 
 namespace eval ::ibis::sim::topology {
     namespace path ::ibis::sim
@@ -16,7 +16,7 @@ proc ::ibis::sim::topology::input {spec} {
     if {$spec ne "-" && (![file exists $spec] || [file isdirectory $spec])} {
         ibis::refuse "no topology file [ibis::quote $spec]: give a file, or fattree:RADIX"
     }
-    ibis::library fabric/twin
+    package require ibis::fabric::twin
     set bytes [ibis::files::read $spec]
     if {[native::recognizes $spec $bytes]} {return [native::read $spec $bytes]}
     try {

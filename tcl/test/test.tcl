@@ -1,8 +1,9 @@
 # package ibis::test: constraints, a simulated fabric and assertions for tcltest suites.
 # All of it works on the default port, so a suite does not know which kind of fabric it has.
 
+package provide ibis::test $::ibis::version
 package require tcltest 2.5
-ibis::library tools/links
+package require ibis::tools::links
 
 namespace eval ::ibis::test {
     namespace export {[a-z]*}

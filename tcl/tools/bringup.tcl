@@ -1,8 +1,8 @@
 # The verb `bringup`: the least of a subnet manager's work, done once, for a bench.
 # The fabric gives only the cabling. All else is read afresh, and only what differs is written.
 
-ibis::library tools/common
-ibis::library tools/bringupguard
+package require ibis::tools
+package require ibis::tools::bringupguard
 
 namespace eval ::ibis::tool::bringup {
     namespace path ::ibis::tool

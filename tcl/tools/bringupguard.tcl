@@ -1,6 +1,6 @@
 # For `bringup`: reads the subnet as it is now, and finds the reasons to write nothing.
 
-ibis::library tools/common
+package require ibis::tools
 
 namespace eval ::ibis::tool::bringup {
     namespace path ::ibis::tool

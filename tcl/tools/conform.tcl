@@ -1,6 +1,6 @@
 # The verb `conform`: runs the checks of conformchecks.tcl and conformstatus.tcl on one agent.
 
-ibis::library tools/common
+package require ibis::tools
 
 namespace eval ::ibis::tool::conform {
     namespace path ::ibis::tool
@@ -228,8 +228,8 @@ proc ::ibis::tool::conform::Print {result args} {
         "$subject at $route: $passed passed, $failed failed, $skipped skipped"
 }
 
-ibis::library tools/conformchecks
-ibis::library tools/conformstatus
+package require ibis::tools::conformchecks
+package require ibis::tools::conformstatus
 
 ibis::verb conform ::ibis::tool::conform::Verb [list \
     summary "Check one node's subnet management agent, with Gets only" \

@@ -1,5 +1,7 @@
 # What `conform` checks. conform.tcl has the words that they are written in.
 
+package require ibis::tools::conform
+
 namespace eval ::ibis::tool::conform {
 
 proc switchInfo {isSwitch} {

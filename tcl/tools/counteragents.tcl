@@ -1,6 +1,6 @@
 # For `counters`: which performance agents to ask, and how to read each.
 
-ibis::library tools/common
+package require ibis::tools
 
 namespace eval ::ibis::tool::counters {
     namespace path ::ibis::tool

@@ -1,7 +1,7 @@
 # The verb `counters`: the error and traffic counters of all ports.
 
-ibis::library tools/common
-ibis::library tools/counteragents
+package require ibis::tools
+package require ibis::tools::counteragents
 
 namespace eval ::ibis::tool::counters {
     namespace path ::ibis::tool
@@ -58,7 +58,7 @@ proc ::ibis::tool::counters::Verb {port args} {
     set result [dict create ports [expr {[dict get $given listall] ? $rows : $faulty}] {*}$result \
         total $total findings [llength $faulty] gaps $gaps]
     if {[dict get $given prometheus] || [dict exists $given textfile]} {
-        ibis::library tools/prometheus
+        package require ibis::tools::prometheus
         set text [ibis::tool::prometheus::text $rows $gaps]
         if {[dict exists $given textfile]} {ibis::files::save [dict get $given textfile] $text}
         if {[dict get $given prometheus]} {dict set result prometheus $text}

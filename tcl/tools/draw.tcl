@@ -1,7 +1,7 @@
 # The verb `draw`. It places the nodes itself, since Graphviz takes minutes to lay out a large fat
 # tree, and Graphviz only paints them.
 
-ibis::library tools/links
+package require ibis::tools::links
 
 namespace eval ::ibis::tool::draw {
     namespace path ::ibis::tool

@@ -1,8 +1,8 @@
 # The verb `dump`, and the trace of a port.
 
-ibis::library api/verbs
-ibis::library tools/dump/rows
-ibis::library tools/dump/source
+package require ibis::core
+package require ibis::tools::dump::rows
+package require ibis::tools::dump::source
 
 namespace eval ::ibis::dump {
     # What the last dump read from a pipe, which --json cannot read a second time.

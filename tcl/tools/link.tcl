@@ -1,7 +1,7 @@
 # The verb `link`: one port and its link. Everything goes by directed route, which still works
 # when the link is no longer Active.
 
-ibis::library tools/links
+package require ibis::tools::links
 
 namespace eval ::ibis::tool::link {
     namespace path ::ibis::tool

@@ -1,6 +1,6 @@
 # The verb `links`: every link's state and rate, held against what its ends could do.
 
-ibis::library tools/common
+package require ibis::tools
 
 namespace eval ::ibis::tool::links {
     namespace path ::ibis::tool

@@ -2,7 +2,6 @@ nobase_dist_package_DATA += \
 	tcl/test/test.tcl \
 	tcl/tools/bringup.tcl \
 	tcl/tools/bringupguard.tcl \
-	tcl/tools/common.tcl \
 	tcl/tools/conform.tcl \
 	tcl/tools/conformchecks.tcl \
 	tcl/tools/conformstatus.tcl \
@@ -15,4 +14,5 @@ nobase_dist_package_DATA += \
 	tcl/tools/routecheck.tcl \
 	tcl/tools/routefile.tcl \
 	tcl/tools/routes.tcl \
+	tcl/tools/tools.tcl \
 	tcl/tools/trace.tcl

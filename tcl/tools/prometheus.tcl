@@ -1,6 +1,6 @@
 # The rows of `counters` in Prometheus' text format.
 
-ibis::library tools/counters
+package require ibis::tools::counters
 
 namespace eval ::ibis::tool::prometheus {
     namespace path ::ibis::tool

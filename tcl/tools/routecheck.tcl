@@ -1,7 +1,7 @@
 # Finds the loops and dead ends in forwarding tables. Each is reported where it is, and not at the
 # switches that only send packets there.
 
-ibis::library tools/common
+package require ibis::tools
 
 namespace eval ::ibis::tool::routes {
     namespace path ::ibis::tool

@@ -1,6 +1,6 @@
 # Forwarding tables as JSON: saving, loading and comparing them.
 
-ibis::library tools/routes
+package require ibis::tools::routes
 
 namespace eval ::ibis::tool::routes {
     variable format ibis-routes

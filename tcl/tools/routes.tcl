@@ -1,8 +1,8 @@
 # The verb `routes`: the switches' forwarding tables. What `tables` returns holds all that the
 # check and the comparison need, so both work on a saved file as well.
 
-ibis::library tools/common
-ibis::library tools/routecheck
+package require ibis::tools
+package require ibis::tools::routecheck
 
 namespace eval ::ibis::tool::routes {
     namespace path ::ibis::tool
@@ -15,7 +15,7 @@ proc ::ibis::tool::routes::Verb {port args} {
     if {[dict exists $given load] && [dict size [dict filter $given key fabric]]} {
         ibis::refuse "-load and -fabric exclude each other"
     }
-    if {[dict size [dict filter $given key load save diff]]} {ibis::library tools/routefile}
+    if {[dict size [dict filter $given key load save diff]]} {package require ibis::tools::routefile}
     set old [if {[dict exists $given diff]} {load [dict get $given diff]}]
     if {[dict exists $given load]} {
         set result [load [dict get $given load]]
@@ -269,7 +269,7 @@ proc ::ibis::tool::routes::Print {result args} {
 }
 
 proc ::ibis::tool::routes::Json {result args} {
-    ibis::library tools/routefile
+    package require ibis::tools::routefile
     encode $result
 }
 

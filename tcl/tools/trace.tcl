@@ -1,6 +1,6 @@
 # The verb `trace`: the way that a packet takes, by the switches' forwarding tables.
 
-ibis::library tools/common
+package require ibis::tools
 
 namespace eval ::ibis::tool::trace {
     namespace path ::ibis::tool

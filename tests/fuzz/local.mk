@@ -28,7 +28,7 @@ $(fuzzers): fuzzers/%: fuzzers/tests/fuzz/%.o
 
 fuzzers/libibis.so: $(call fuzzed,$(libibis_la_SOURCES) swig/ibis_wrap.c) $(fuzzed_core)
 	$(AM_V_GEN)$(FUZZ_CC) -shared -Wl,-Bsymbolic -o $@ $^ $(libcore_la_LIBADD) $(TCL_STUB_LIB_SPEC) \
-		&& $(call index,libibis.so,$(abs_srcdir)/tcl) >fuzzers/pkgIndex.tcl
+		&& $(call index,libibis.so,$(abs_srcdir)/tcl) >fuzzers/pkgIndex.tcl && cp pkgIndex/parts.tcl fuzzers/
 
 .PHONY: fuzz clean-fuzzers
 fuzz: $(fuzzers) fuzzers/libibis.so

@@ -10,8 +10,8 @@
 #   order      big; little if the bytes of each word are reversed; unknown; or empty if nothing hints
 #   masked     the offsets of the bytes that our own dump shows as stars; only such a run has it
 
-ibis::library tools/dump/lines
-ibis::library tools/dump/offsets
+package require ibis::tools::dump::lines
+package require ibis::tools::dump::offsets
 
 namespace eval ::ibis::dump::hex {
     variable maxBytes [expr {1 << 24}]

@@ -1,6 +1,6 @@
 # The lines of pasted text, without what a terminal, a mail or a log has added to them.
 
-ibis::library fabric/files
+package require ibis::fabric::files
 
 namespace eval ::ibis::dump::lines {
     variable maxLine [expr {1 << 21}]

@@ -1,5 +1,4 @@
 nobase_dist_package_DATA += \
-	tcl/tools/capture.tcl \
 	tcl/tools/dump.tcl \
 	tcl/tools/dump/hex.tcl \
 	tcl/tools/dump/lines.tcl \

@@ -1,7 +1,7 @@
 # What a MAD says: its header, its attribute's fields and its status.
 
-ibis::library api/attributes
-ibis::library fabric/files
+package require ibis::core::attributes
+package require ibis::fabric::files
 
 namespace eval ::ibis::dump {
     variable methods {

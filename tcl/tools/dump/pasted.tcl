@@ -1,9 +1,9 @@
 # Tells which runs of bytes are MADs: as they are, in a packet, behind libibumad's address, or
 # with the bytes of each word reversed.
 
-ibis::library tools/dump/hex
-ibis::library tools/dump/message
-ibis::library tools/dump/traffic
+package require ibis::tools::dump::hex
+package require ibis::tools::dump::message
+package require ibis::tools::dump::traffic
 
 namespace eval ::ibis::dump::pasted {
     variable headerSize 24

@@ -1,6 +1,6 @@
 # A MAD as 32-bit rows in labelled sections.
 
-ibis::library tools/dump/message
+package require ibis::tools::dump::message
 
 namespace eval ::ibis::dump::rows {
     # Sections as rows of a label, a first byte, and fields: name, first byte, bytes, format.

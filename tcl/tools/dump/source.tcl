@@ -1,6 +1,6 @@
 # Finds the MADs in what the user gave: bytes, hexadecimal text, or a file of either, or a capture.
 
-ibis::library tools/dump/pasted
+package require ibis::tools::dump::pasted
 
 namespace eval ::ibis::dump::source {
     variable maxBytes [expr {1 << 24}]

@@ -9,8 +9,8 @@
 #   request, latency   of a reply: its request's packet, and nanoseconds since that
 #   reply      of a request that expects one: that packet, or empty
 
-ibis::library tools/dump/message
-ibis::library tools/dump/pcap
+package require ibis::tools::dump::message
+package require ibis::tools::dump::pcap
 
 namespace eval ::ibis::dump::traffic {
     variable maxMessages 100000

@@ -1,8 +1,9 @@
 # What the lab tools share. Each tool's result is a dict that ends with `gaps`: what it could not
 # read, as messages.
 
-ibis::library api/ports
-ibis::library fabric/fabric
+package provide ibis::tools $::ibis::version
+package require ibis::core::ports
+package require ibis::fabric
 
 namespace eval ::ibis::tool {
     variable chunk 20000
@@ -168,7 +169,7 @@ proc ::ibis::tool::route {port given} {
     lassign $where key route
     if {$key eq "lid"} {set route [ibis::integer -lid $route 1 0xbfff]}
     if {$key eq "lid" && ![dict exists $given fabric]} {
-        ibis::library fabric/discover
+        package require ibis::fabric::discover
         set route [ibis::fabric::routeToLid $port $route]
     } elseif {$key ne "dr"} {
         ibis::fabric::using $port $given fabric {

@@ -1,7 +1,7 @@
 # The verb `watch`: subscribes to notices through the SA, beside a running subnet manager.
 
-ibis::library api/ports
-ibis::library api/events
+package require ibis::core::ports
+package require ibis::core::events
 
 namespace eval ::ibis::watch {
     # By watch: the reports that wait for it, and a variable whose every write wakes it.
@@ -27,7 +27,7 @@ proc ::ibis::watch::Verb {port args} {
         throw {IBIS READONLY} "the port is read-only, and a subscription is a Set at the SA"
     }
     if {[dict get $given plain]} {return [Subscribed $port $given {}]}
-    ibis::library fabric/fabric
+    package require ibis::fabric
     ibis::fabric::using $port $given fabric {
         ibis::fabric::attach $port $fabric
         set events [Subscribed $port $given $fabric]

@@ -1,6 +1,6 @@
 # The registry of attributes: `ibis attribute`, and what follows from a layout.
 
-ibis::library api/verbs
+package require ibis::core::verbs
 
 namespace eval ::ibis::attribute {
     variable actions {
@@ -51,7 +51,7 @@ proc ::ibis::attribute::Run {port {action {}} args} {
         return [ibis::c::encode {*}[lrange $args 0 1] [lindex $args 2]]
     }
     set given [ibis::parseWith $arguments $options $args "ibis attribute $action $arguments"]
-    if {$action in {capabilities has}} {ibis::library api/capabilities}
+    if {$action in {capabilities has}} {package require ibis::core::capabilities}
     switch -- $action {
         capabilities {Capabilities {*}[dict values $given]}
         has {Has {*}[dict values $given]}

@@ -1,6 +1,6 @@
 # `ibis help`: text made from the declarations of verbs and attributes.
 
-ibis::library api/attributes
+package require ibis::core::attributes
 
 namespace eval ::ibis::help {}
 

@@ -1,6 +1,6 @@
 # Opening and closing ports, and the default one.
 
-ibis::library api/options
+package require ibis::core::options
 
 namespace eval ::ibis::port {
     variable handles {}     ;# port command -> C handle; ::ibis is the default port's
@@ -250,7 +250,7 @@ proc ::ibis::port::Info {port args} {
 }
 
 proc ::ibis::port::NameStates {info} {
-    ibis::library api/attributes
+    package require ibis::core::attributes
     set bytes [ibis::c::encode PortInfo [list PortState [expr {[dict get $info state] & 15}] \
         PortPhysicalState [expr {[dict get $info physical] & 15}]] {}]
     lassign [ibis::c::decode PortInfo $bytes {PortState PortPhysicalState} 0] - state - physical

@@ -1,7 +1,7 @@
 # The port option -capture. Ports that name one file share it.
 
 # Keys are found through the layouts.
-ibis::library api/attributes
+package require ibis::core::attributes
 
 namespace eval ::ibis::capture {
     # Path -> its C handle; a port's C handle -> its path.

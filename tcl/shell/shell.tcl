@@ -1,7 +1,8 @@
 # What the ibis program does with its command line. src/shell/main.c says what a job is.
 
-ibis::library shell/output
-ibis::library shell/options
+package provide ibis::shell $::ibis::version
+package require ibis::shell::output
+package require ibis::shell::options
 
 # Returns the first job. Setting up is a job too, so that Ctrl-C can stop a slow simulator.
 proc ::ibis::shell::main {words} {
@@ -20,20 +21,22 @@ proc ::ibis::shell::SetUp {words} {
     set ::argv $words
     set ::argc [llength $words]
     set first [lindex $words 0]
-    if {$first ni [ibis::verbNames] || [dict exists $given --complete]} {ibis::library legacy/legacy}
+    # A script keeps its name, whatever tools are installed later.
+    set isVerb [ibis::isVerb $first {*}[if {$first eq "" || [IsScript $first]} {list -known}]]
+    if {!$isVerb && ![dict exists $given --version] || [dict exists $given --complete]} {package require ibis}
 
     if {[dict exists $given --help]} {
         output::print [options::help]
         exit 0
     } elseif {[dict exists $given --version]} {
-        output::print "ibis [package present ibis]"
+        output::print "ibis [package present ibis::core]"
         exit 0
     } elseif {[dict exists $given --complete]} {
-        ibis::library shell/complete
+        package require ibis::shell::complete
         output::print [join [complete::commandLine $words] \n]
         exit 0
-    } elseif {$first in [ibis::verbNames]} {
-        ibis::library shell/verb
+    } elseif {$isVerb} {
+        package require ibis::shell::verb
         return [verb::job $given $first [lrange $words 1 end]]
     } elseif {[dict exists $given --json]} {
         ibis::refuse "--json goes with a verb, as in `ibis ports --json`"
@@ -44,10 +47,14 @@ proc ::ibis::shell::SetUp {words} {
     options::apply $given
     if {"-port_num" in $words && [file tail $::argv0] eq "ibis"} BindPortNumber
     if {[c::columns 0] && ([c::columns 1] || [c::columns 2])} {
-        ibis::library shell/prompt
+        package require ibis::shell::prompt
         return [prompt::job]
     }
     InputJob
+}
+
+proc ::ibis::shell::IsScript {word} {
+    expr {[regexp {^[-~]|[./]} $word] || [file isfile $word]}
 }
 
 proc ::ibis::shell::Begin {outcome} {
@@ -56,7 +63,7 @@ proc ::ibis::shell::Begin {outcome} {
 }
 
 proc ::ibis::shell::BindPortNumber {} {
-    ibis::library legacy/portnum
+    package require ibis::legacy::portnum
     try {
         output::print [ibis::legacy::portNumOption]
     } trap {IBIS CLOSED} message {

@@ -1,7 +1,7 @@
 # The verb `trap`.
 
-ibis::library api/verbs
-ibis::library api/events
+package require ibis::core::verbs
+package require ibis::core::events
 
 namespace eval ::ibis::traps {
     variable addressOptions {

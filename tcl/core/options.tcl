@@ -1,6 +1,6 @@
 # The options of a port: their defaults, their checks, and how each takes effect.
 
-ibis::library api/verbs
+package require ibis::core::verbs
 
 namespace eval ::ibis::options {
     # -name VALUE help default check
@@ -162,7 +162,7 @@ proc ::ibis::options::enact {handle old new} {
     set changed [dict filter $new script {option value} {expr {$value ne [dict get $old $option]}}]
     set showKeys [dict get $new -showkeys]
     # Layouts say which Gets act.
-    if {[dict get $new -readonly]} {ibis::library api/attributes}
+    if {[dict get $new -readonly]} {package require ibis::core::attributes}
     if {[dict exists $changed -issm]} {
         if {[dict get $new -issm] && [dict get $new -readonly]} {
             throw {IBIS READONLY} "the port is read-only: IsSM stays clear"
@@ -171,7 +171,7 @@ proc ::ibis::options::enact {handle old new} {
     }
     if {[dict exists $changed -capture]
         || [dict exists $changed -showkeys] && [dict get $new -capture] ne ""} {
-        ibis::library tools/capture
+        package require ibis::core::capture
         try {
             ibis::capture::attach $handle [dict get $new -capture] $showKeys
         } on error {message options} {
@@ -181,7 +181,7 @@ proc ::ibis::options::enact {handle old new} {
     }
     set taps {}
     if {[dict get $new -trace] ne ""} {
-        ibis::library tools/dump
+        package require ibis::tools::dump
         lappend taps [list ::ibis::options::Trace [dict get $new -trace] $showKeys]
     }
     if {[llength [dict get $new -tap]]} {lappend taps [dict get $new -tap]}

@@ -1,8 +1,9 @@
 # The verbs that send. Their words are parsed in swig/request.c; docs/requests.md has the rules.
+# Verbs: get set clear query delete
 
-ibis::library api/ports
-ibis::library api/attributes
-ibis::library api/results
+package require ibis::core::ports
+package require ibis::core::attributes
+package require ibis::core::results
 
 namespace eval ::ibis::request {
     variable addressing {
@@ -119,7 +120,7 @@ proc ::ibis::request::Merge {failures results} {
 # Replaces each -guid and -name with the address that the fabric gives it. Returns the requests that
 # can be sent, and the index and result of each one whose node was not found.
 proc ::ibis::request::Locate {port requests places} {
-    ibis::library fabric/locate
+    package require ibis::fabric::locate
     set wishes [lmap place $places {
         lassign $place index word smp
         set request [lindex $requests $index]

@@ -1,7 +1,15 @@
 # Verbs declare their arguments once; parsing, help, completion and output follow from that.
 
-ibis::library api/format
-ibis::library api/json
+package require ibis::core::format
+package require ibis::core::json
+
+namespace eval ::ibis {
+    namespace export byteWords choices declaration guid guidDigits integer isVerb pairs parse parseWith \
+        quote requestByteWords usage verb verbNames
+
+    # The auto_path that was last searched for tools.
+    variable searched {}
+}
 
 # Declares a verb. COMMAND is called with the port command and the verb's words.
 #   summary    one line
@@ -22,21 +30,39 @@ proc ::ibis::verb {name command declaration} {
     return
 }
 
+# The verbs that are declared, and those that a package ibis::verb::NAME would declare.
 proc ::ibis::verbNames {} {
-    variable homes
     variable verbs
-    lsort [dict keys [dict merge $homes $verbs]]
+    FindPackages
+    set names [lmap package [lsearch -all -inline [package names] ibis::verb::*] {
+        if {![llength [package versions $package]]} continue
+        string range $package [string length ibis::verb::] end
+    }]
+    lsort -unique [concat $names [dict keys $verbs]]
+}
+
+# Searching auto_path takes milliseconds, so it comes last, and not at all with -known.
+proc ::ibis::isVerb {name {flag {}}} {
+    variable verbs
+    expr {[dict exists $verbs $name] || [llength [package versions ibis::verb::$name]]
+        || ($flag ne "-known" && $name in [verbNames])}
+}
+
+# Has Tcl read the package indexes on auto_path, as it does for a package that it does not know.
+proc ::ibis::FindPackages {} {
+    variable searched
+    if {![info exists ::auto_path] || $searched eq $::auto_path || [package unknown] eq ""} return
+    uplevel #0 [list {*}[package unknown] ibis::verb::* 0-]
+    set searched $::auto_path
 }
 
 proc ::ibis::declaration {name} {
-    variable homes
     variable verbs
     if {![dict exists $verbs $name]} {
-        if {![dict exists $homes $name]} {
-            if {$name eq ""} {refuse "a verb is missing: `ibis help` lists them"}
-            refuse "unknown verb [quote $name]: must be [choices [verbNames]]"
-        }
-        library [dict get $homes $name]
+        if {$name eq ""} {refuse "a verb is missing: `ibis help` lists them"}
+        if {![isVerb $name]} {refuse "unknown verb [quote $name]: must be [choices [verbNames]]"}
+        package require ibis::verb::$name
+        if {![dict exists $verbs $name]} {refuse "the package ibis::verb::$name declares no verb $name"}
     }
     dict get $verbs $name
 }
@@ -76,7 +102,7 @@ proc ::ibis::byteWords {name words} {
 
 # The same for a request, which is a verb and its words, with PATH before each path.
 proc ::ibis::requestByteWords {request {path {}}} {
-    if {![string is list $request] || [string tolower [lindex $request 0]] ni [verbNames]} return
+    if {![string is list $request] || ![isVerb [string tolower [lindex $request 0]]]} return
     set places [byteWords [string tolower [lindex $request 0]] [lrange $request 1 end]]
     concat {*}[lmap {inner what kind} $places {
         list [list {*}$path [expr {[lindex $inner 0] + 1}] {*}[lrange $inner 1 end]] $what $kind

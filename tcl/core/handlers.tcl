@@ -1,8 +1,8 @@
 # `ibis on`: scripts that answer incoming requests, traps and reports.
 
-ibis::library api/ports
-ibis::library api/attributes
-ibis::library api/events
+package require ibis::core::ports
+package require ibis::core::attributes
+package require ibis::core::events
 
 namespace eval ::ibis::handler {
     # C handle -> {class oui attribute} -> {prefix P services {{class version oui method} ...}}

@@ -1,0 +1,77 @@
+# The package ibis::core: the `ibis` command, which loads each verb on first use.
+
+package provide ibis::core $::ibis::version
+
+namespace eval ::ibis {
+    namespace export announce library progress refuse warn
+
+    # Verb -> its declaration, once loaded.
+    variable verbs {}
+
+    # Command prefixes that get a line of text. A library never prints; the shell sets these.
+    variable onProgress {}
+    variable onWarning {}
+    variable onResult {}
+}
+
+# For scripts that name a part by its file, as in `ibis::library api/verbs`.
+proc ::ibis::library {name} {
+    set moved {api/ibis core tools/capture core/capture tools/common tools shell/main shell}
+    if {[dict exists $moved $name]} {set name [dict get $moved $name]}
+    regsub {^api/} $name core/ name
+    regsub {^(\w+)/\1$} $name {\1} name
+    set package ibis::[string map {/ ::} $name]
+    if {[string match attributes/* $name]} {
+        package require ibis::core::attributes
+        if {![llength [package versions $package]]} return
+    }
+    package require $package
+    return
+}
+
+# Raises the error for bad input.
+proc ::ibis::refuse {message} {
+    return -code error -errorcode {IBIS ARGUMENT} $message
+}
+
+# An empty text says that the work is done.
+proc ::ibis::progress {text} {
+    variable onProgress
+    if {[llength $onProgress]} {uplevel #0 [list {*}$onProgress $text]}
+    return
+}
+
+proc ::ibis::warn {text} {
+    variable onWarning
+    if {[llength $onWarning]} {uplevel #0 [list {*}$onWarning $text]}
+    return
+}
+
+# A part of a result that cannot wait for its verb to end, as text and as JSON.
+proc ::ibis::announce {text json} {
+    variable onResult
+    if {[llength $onResult]} {uplevel #0 [list {*}$onResult $text $json]}
+    return
+}
+
+# Called from the event loop.
+proc ::ibis::Completed {token command result} {
+    c::forget $token
+    uplevel #0 [list {*}$command $result]
+}
+
+# Runs a verb, and gives it the command it was called through: ::ibis, or one from `ibis open`.
+proc ::ibis::Dispatch {handle {verb {}} args} {
+    variable verbs
+    set port [expr {$handle eq "" ? "::ibis" : [dict get $port::commands $handle]}]
+    if {![dict exists $verbs $verb]} {
+        package require ibis::core::ports
+        declaration $verb
+    }
+    # No tailcall: after an error, Tcl would spell out the words, which may be a huge batch.
+    {*}[dict get $verbs $verb command] $port {*}$args
+}
+
+interp alias {} ::ibis {} ::ibis::c::dispatch {}
+
+package require ibis::core::verbs
