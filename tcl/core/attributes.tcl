@@ -3,6 +3,8 @@
 package require ibis::core::verbs
 
 namespace eval ::ibis::attribute {
+    namespace export decode describe shape
+
     variable actions {
         capabilities {{OWNER ?FIELDS?} {}}
         class  {CLASS {}}
@@ -81,6 +83,10 @@ proc ::ibis::attribute::Names {args} {
         if {$class ni [dict get [ibis::c::layout $name] classes]} continue
         set name
     }
+}
+
+proc ::ibis::attribute::decode {name bytes} {
+    ibis::c::decode $name $bytes {} 0
 }
 
 # The attribute's shape for ibis::json::encode. KEYS may name entries of arrays, as Name.5.

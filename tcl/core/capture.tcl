@@ -4,6 +4,8 @@
 package require ibis::core::attributes
 
 namespace eval ::ibis::capture {
+    namespace export check
+
     # Path -> its C handle; a port's C handle -> its path.
     variable files {}
     variable ports {}

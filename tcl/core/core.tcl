@@ -3,7 +3,7 @@
 package provide ibis::core $::ibis::version
 
 namespace eval ::ibis {
-    namespace export announce library progress refuse warn
+    namespace export announce handle library progress refuse warn
 
     # Verb -> its declaration, once loaded.
     variable verbs {}

@@ -1,6 +1,8 @@
 # Text for people. Nothing here prints.
 
 namespace eval ::ibis::format {
+    namespace export lines table text whole
+
     # Controls, line separators, the marks that reorder text, and the two characters that XML bars.
     variable unsafe {[\u0000-\u001f\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]}
 }
@@ -26,6 +28,13 @@ proc ::ibis::format::text {string} {
         lappend map $char [format [expr {$code < 256 ? {\x%02x} : {\u%04x}}] $code]
     }
     string map $map $string
+}
+
+# The same for text whose lines and tabs are to stay.
+proc ::ibis::format::lines {text} {
+    join [lmap line [split $text \n] {
+        join [lmap part [split $line \t] {text $part}] \t
+    }] \n
 }
 
 # Aligns ROWS, lists of cells, under HEADINGS, which may be empty. Cells are made harmless.

@@ -7,7 +7,14 @@
 #   {dict {KEY SHAPE ...}}    an object; keys not listed take the shape of *, or are strings
 #   {flags}                   a list of names, or a number
 
-namespace eval ::ibis::json {}
+namespace eval ::ibis::json {
+    namespace export decode encode quote
+}
+
+# JSON as dicts and lists. null is empty, and booleans are 0 and 1.
+proc ::ibis::json::decode {bytes} {
+    ibis::c::json_parse $bytes
+}
 
 proc ::ibis::json::quote {string} {
     if {[regexp {[^ !#-\[\]-~]} $string]} {

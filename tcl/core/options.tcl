@@ -181,8 +181,8 @@ proc ::ibis::options::enact {handle old new} {
     }
     set taps {}
     if {[dict get $new -trace] ne ""} {
-        package require ibis::tools::dump
-        lappend taps [list ::ibis::options::Trace [dict get $new -trace] $showKeys]
+        lappend taps [list ::ibis::options::Trace [dict get [ibis::declaration dump] trace] \
+            [dict get $new -trace] $showKeys]
     }
     if {[llength [dict get $new -tap]]} {lappend taps [dict get $new -tap]}
     ibis::c::tap $handle [expr {[llength $taps] ? [list ::ibis::options::Tap $taps] : ""}]
@@ -197,10 +197,10 @@ proc ::ibis::options::Tap {taps args} {
 }
 
 # A full disk is one error, not one for each MAD.
-proc ::ibis::options::Trace {channel args} {
+proc ::ibis::options::Trace {writer channel args} {
     variable lostTraces
     try {
-        ibis::dump::trace $channel {*}$args
+        {*}$writer $channel {*}$args
     } trap POSIX {- options} {
         set code [dict get $options -errorcode]
         set message "cannot write the trace: [lindex $code 2]"

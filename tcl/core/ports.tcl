@@ -3,6 +3,8 @@
 package require ibis::core::options
 
 namespace eval ::ibis::port {
+    namespace export hasDefault
+
     variable handles {}     ;# port command -> C handle; ::ibis is the default port's
     variable commands {}    ;# C handle -> port command
     variable settings {}    ;# C handle -> its options
@@ -218,13 +220,13 @@ proc ::ibis::port::OptionsJson {result args} {
 
 ibis::verb ports ibis::port::Ports {
     summary "List the local ports"
-    print ibis::port::PrintPorts
+    report {fill ibis::port::ReportPorts}
     json {apply {{ports args} {ibis::json::encode [list list $ibis::port::shape] $ports}}}
 }
 
 ibis::verb info ibis::port::Info {
     summary "The port's own address and state"
-    print {apply {{info args} {ibis::port::PrintPorts [list $info]}}}
+    report {fill {apply {{report info args} {ibis::port::ReportPorts $report [list $info]}}}}
     json {apply {{info args} {ibis::json::encode $ibis::port::shape $info}}}
 }
 
@@ -257,16 +259,24 @@ proc ::ibis::port::NameStates {info} {
     dict replace $info state $state physical $physical
 }
 
-proc ::ibis::port::PrintPorts {ports args} {
-    if {![llength $ports]} {return "no InfiniBand adapter; try `ibis --sim` for a simulated fabric"}
-    ibis::format::table {Port GUID LID SM State Physical Link {}} [lmap info $ports {
-        dict with info {list $ca:$port $guid $lid $smlid $state $physical $linklayer $problem}
-    }]
+proc ::ibis::port::ReportPorts {report ports args} {
+    $report adapt {tables {ports {
+        {label Port string table} {ca - string} {port - number} {guid GUID string} {lid LID number}
+        {lmc - number} {smlid SM number} {smsl - number} {state State name} {physical Physical name}
+        {linklayer Link string} {problem {} string}
+    }}}
+    if {![llength $ports]} {
+        $report adapt {summary {apply {args {list "no InfiniBand adapter; try `ibis --sim` for a simulated fabric"}}}}
+    }
+    $report add ports -dicts [lmap info $ports {dict replace $info label [dict get $info ca]:[dict get $info port]}]
 }
 
 ibis::verb stats ibis::port::Stats {
     summary "What the port has sent, retried, lost and dropped"
-    print {apply {{stats args} {ibis::format::table {} [lmap {k v} $stats {list $k $v}]}}}
+    report {
+        tables {counts {{name {} string} {count {} number}}}
+        fill {apply {{report stats args} {$report add counts -lists [lmap {k v} $stats {list $k $v}]}}}
+    }
     json {apply {{stats args} {ibis::json::encode {dict {* number}} $stats}}}
 }
 

@@ -54,6 +54,7 @@ apply {{} {
             options [concat $decoding $addressing] \
             details "`ibis help ATTRIBUTE` gives its fields, and its modifiers such as -port." \
             print [list ibis::result::print $verb] json [list ibis::result::json $verb] \
+            {*}[if {$verb in {get query}} {list report [list fill [list ibis::result::report $verb]]}] \
             complete [list ibis::request::Complete $verb]]
     }
     ibis::verb send {::ibis::request::Call send} [list \
@@ -150,6 +151,7 @@ ibis::verb batch ibis::request::Batch {
         {-each PREFIX "give each request and its result to this, and keep none"}
     }
     details "A request is a list such as {get NodeInfo -lid 2}."
+    report {fill ibis::result::reportBatch}
     print ibis::result::printBatch
     json ibis::result::batchJson
     failed ibis::result::batchFailed

@@ -37,6 +37,37 @@ proc ::ibis::result::json {verb value args} {
     ibis::json::encode [Shape $verb $args $value] [if {[Kind $verb $args] eq "mad"} {Masked $value} {set value}]
 }
 
+# A row for each record, and a column for each field.
+proc ::ibis::result::report {verb report value args} {
+    set kind [Kind $verb $args]
+    set values [expr {$verb eq "query" && $kind ne "token" ? $value : [list $value]}]
+    if {$kind ne "fields"} {
+        $report adapt [list tables [list records [list [list $kind - [string map {token string} $kind]]]]]
+        return [$report add records -columns [list $kind $values]]
+    }
+    set keys [dict keys [lindex $values 0]]
+    set shapes [lindex [ibis::attribute::shape [lindex $args 0] $keys] 1]
+    if {![llength $values]} {set keys [dict keys $shapes]}
+    set rows [lmap fields [expr {[llength $values] ? $values : [list [dict map {key -} $shapes {}]]}] {
+        Flat $shapes $fields ""
+    }]
+    $report adapt [list tables [list records [lmap {key cell} [lindex $rows 0] {list $key - [lindex $cell 0]}]]]
+    if {![llength $values]} return
+    $report add records -lists [lmap row $rows {lmap {- cell} $row {lindex $cell 1}}]
+}
+
+# Key -> its type and value. The fields of a nested attribute have keys such as NodeInfo.NodeGUID.
+proc ::ibis::result::Flat {shapes fields prefix} {
+    concat {*}[lmap {key value} $fields {
+        lassign [dict get $shapes $key] kind inner
+        if {$kind eq "dict"} {
+            Flat $inner [expr {$value eq "" ? [dict map {name -} $inner {}] : $value}] $prefix$key.
+        } else {
+            list $prefix$key [list [dict get $shapes $key] $value]
+        }
+    }]
+}
+
 # A reply repeats the key of its request, which nobody has asked to see.
 proc ::ibis::result::Masked {mad} {
     if {[ibis defaults -showkeys]} {return $mad}
@@ -62,6 +93,45 @@ proc ::ibis::result::printBatch {results args} {
         }
     }
     ibis::format::table {# Request Status Result} $rows
+}
+
+# A row for each field of each result. A request that failed is a finding.
+proc ::ibis::result::reportBatch {report results args} {
+    $report adapt {
+        tables {results {
+            {index - number} {request - string} {status - string} {record - number} {field - string} {value - name}
+        }}
+        findings findings
+        checks requests
+    }
+    set requests [Requests $args]
+    if {![llength $requests]} return
+    set index -1
+    set rows {}
+    foreach request $requests result $results {
+        set head [list [incr index] [Label $request] [dict get $result status]]
+        foreach cells [Cells $request $result] {lappend rows [list {*}$head {*}$cells]}
+        if {[dict get $result status] ne "ok"} {$report finding requests error [dict get $result cause]}
+        if {[llength $rows] > 1000} {
+            $report add results -lists $rows
+            set rows {}
+        }
+    }
+    $report add results -lists $rows
+}
+
+# The record, field and value of each row.
+proc ::ibis::result::Cells {request result} {
+    set verb [string tolower [lindex $request 0]]
+    set value [if {[dict exists $result value]} {dict get $result value}]
+    if {$value eq "" || [Kind $verb $request] ne "fields"} {
+        return [lmap line [Lines $request $result] {list {} {} $line}]
+    }
+    set record -1
+    concat {*}[lmap fields [expr {$verb eq "query" ? $value : [list $value]}] {
+        incr record
+        lmap row [ibis::attribute::Rows [lindex $request 1] $fields ""] {list $record {*}$row}
+    }]
 }
 
 # What a request asks, and of whom; never its keys or data.

@@ -5,28 +5,30 @@ package require ibis::core::json
 
 namespace eval ::ibis {
     namespace export byteWords choices declaration guid guidDigits integer isVerb pairs parse parseWith \
-        quote requestByteWords usage verb verbNames
+        quote requestByteWords route usage verb verbNames
 
     # The auto_path that was last searched for tools.
     variable searched {}
 }
 
-# Declares a verb. COMMAND is called with the port command and the verb's words.
-#   summary    one line
-#   arguments  positional words, such as {FROM TO ?FILE? ?WORD...?}
-#   options    rows of {-name VALUE help ?default?}; VALUE is {} for a flag
-#   details    more text for `ibis help VERB`
-#   print      prefix called with the result, then each of the verb's words; returns text for people
-#   json       the same, returning JSON
-#   failed     the same, returning true for a finding or a gap (exit status 1)
-#   complete   prefix called with each word so far; returns candidates for the next word
-#   bytes      the same, returning what ibis::byteWords does; or "none". Without it, the words that
-#              `arguments` and `options` call BYTES or MAD are bytes.
+# Declares a verb. docs/writing-tools.md describes the keys, but for two that only core uses:
+#   trace      of the verb `dump`: a prefix that writes a MAD to a channel, for the port option -trace
+#   bytes      a prefix called with the words, returning what ibis::byteWords does; or "none". Without
+#              it, the words that `arguments` and `options` call BYTES or MAD are bytes.
 proc ::ibis::verb {name command declaration} {
     variable verbs
-    dict set verbs $name [dict merge {
-        summary {} arguments {} options {} details {} print {} json {} failed {} complete {} bytes {}
-    } $declaration [list command $command]]
+    set defaults {
+        summary {} arguments {} options {} details {} report {} print {} json {} failed {} complete {} bytes {}
+    }
+    if {[dict exists $declaration report]} {
+        package require ibis::core::report
+        dict set defaults print [list ::ibis::report::text table $name]
+        dict set defaults json [list ::ibis::report::text json $name]
+        if {[dict size [dict filter [dict get $declaration report] key findings gaps adapt]]} {
+            dict set defaults failed [list ::ibis::report::Failed $name]
+        }
+    }
+    dict set verbs $name [dict merge $defaults $declaration [list command $command]]
     return
 }
 
@@ -192,6 +194,11 @@ proc ::ibis::guidDigits {word} {
     if {[regexp {^\s*(?:[SHR]-|(?![1-9]\d*\s*$))([[:xdigit:]]{12,16})\s*$} $word - digits]} {
         return $digits
     }
+}
+
+# Returns a directed route as it is printed: 0,1,3.
+proc ::ibis::route {value} {
+    c::route $value
 }
 
 # Returns VALUE if it is a well-formed list of keys and values.

@@ -4,6 +4,9 @@ package provide ibis::fabric $::ibis::version
 package require ibis::fabric::object
 
 namespace eval ::ibis::fabric {
+    namespace export attach discover failed isFabric label latest load locateAll maxWarnings routeToLid using \
+        warn wish
+
     variable option {-fabric FABRIC "a fabric or a saved file, in place of a new discovery"}
     variable maxWarnings 50
     variable progressMs 100
@@ -112,15 +115,23 @@ proc ::ibis::fabric::Loaded {path handle} {
     return $fabric
 }
 
+proc ::ibis::fabric::Duplicate {duplicate} {
+    dict with duplicate {}
+    set what [dict get {node "node GUID" port "port GUID" lid LID} $kind]
+    set more [expr {[llength $routes] > 8 ? " and more" : ""}]
+    string cat "duplicate $what $value, at routes [join [lrange $routes 0 7] " and "]$more"
+}
+
+# How many gaps are worth a warning each.
+proc ::ibis::fabric::maxWarnings {} {
+    variable maxWarnings
+    return $maxWarnings
+}
+
 # Warns of gaps and duplicates. PREFIX says which fabric is meant.
 proc ::ibis::fabric::warn {fabric {prefix {}}} {
     variable maxWarnings
-    set warnings [lmap duplicate [$fabric duplicates] {
-        dict with duplicate {}
-        set what [dict get {node "node GUID" port "port GUID" lid LID} $kind]
-        set more [expr {[llength $routes] > 8 ? " and more" : ""}]
-        string cat "duplicate $what $value, at routes [join [lrange $routes 0 7] " and "]$more"
-    }]
+    set warnings [lmap duplicate [$fabric duplicates] {Duplicate $duplicate}]
     foreach gap [$fabric gaps] {lappend warnings [dict get $gap message]}
     foreach warning [lrange $warnings 0 $maxWarnings-1] {ibis::warn $prefix$warning}
     if {[llength $warnings] > $maxWarnings} {
@@ -190,10 +201,34 @@ proc ::ibis::fabric::attach {port fabric} {
 proc ::ibis::fabric::verb {name command declaration} {
     dict lappend declaration options {-save FILE "also save the fabric there, as JSON"}
     ibis::verb $name $command [dict merge $declaration {
+        report {
+            tables {ports {
+                {node - string} {name - string} {type - name} {port - number} {guid - string} {lid - number}
+                {state - name} {physical - name} {width - name} {speed - name} {peer - string}
+                {peerport - number} {route - string}
+            }}
+            findings findings
+            gaps gaps
+            checks duplicates
+            fill ::ibis::fabric::Report
+        }
         print {::ibis::fabric::Show text}
         json {::ibis::fabric::Show json}
         failed ::ibis::fabric::failed
     }]
+}
+
+proc ::ibis::fabric::Report {report fabric args} {
+    if {[$report wants ports node]} {
+        for {set first 0} {$first < [dict get [$fabric summary] nodes]} {incr first 64} {
+            $report add ports -dicts [ibis::c::fabric_ports [handle $fabric] $first [expr {$first + 63}]]
+        }
+    }
+    foreach gap [$fabric gaps] {$report gap [dict get $gap message]}
+    foreach duplicate [$fabric duplicates] {
+        $report finding duplicates [expr {[dict get $duplicate kind] eq "lid" ? "note" : "error"}] \
+            [Duplicate $duplicate]
+    }
 }
 
 proc ::ibis::fabric::Show {form fabric args} {

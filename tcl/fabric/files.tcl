@@ -3,6 +3,8 @@
 package require ibis::core
 
 namespace eval ::ibis::files {
+    namespace export blaming checkSize decode json label need read remark save text unixLines
+
     # Text that Tcl parses takes many times its size in memory, and Tcl aborts when that runs out.
     variable maxText [expr {32 << 20}]
     variable maxLines 1000000

@@ -3,6 +3,8 @@
 package require ibis::fabric::files
 
 namespace eval ::ibis::names {
+    namespace export of use
+
     # GUID -> name.
     variable map {}
     variable maxLine 1024

@@ -4,6 +4,8 @@
 package provide ibis::legacy $::ibis::version
 
 namespace eval ::ibis::legacy {
+    namespace export commands portNumOption
+
     # Class -> its row of the table.
     variable classes {}
     # Class -> the handle of its global object.

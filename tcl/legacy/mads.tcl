@@ -29,9 +29,9 @@ proc ::ibis::legacy::Exchange {plan handle address modifier args} {
     }
     set code 0
     try {
-        set reply [ibis::c::call [ibis::handle ::ibis] [list send -class $class -method $method \
+        set reply [::ibis send -class $class -method $method \
             -attribute $id -modifier $modifier $routing $address \
-            -data [string range $store($handle) 0 $last] {*}$oneTry($key) {*}$args]]
+            -data [string range $store($handle) 0 $last] {*}$oneTry($key) {*}$args]
     } on error {cause options} {
         if {$routing eq "-dr" && 0 in [set hops [Hops $address]]} {
             # Port 0 of a switch leads to that switch. An adapter has no such port.

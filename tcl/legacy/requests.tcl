@@ -33,11 +33,10 @@ proc ::ibis::legacy::Words {attribute method} {
     list {*}$headers($attribute) -method $method
 }
 
-# Returns the result dict of one request. Here and in Exchange, going round the `ibis` command is
-# what keeps a loop of Gets as fast as it was.
+# Returns the result dict of one request.
 proc ::ibis::legacy::Attempt {request} {
     try {
-        list status ok value [ibis::c::call [ibis::handle ::ibis] $request]
+        list status ok value [::ibis {*}$request]
     } on error {cause options} {
         Failure $cause $options
     }

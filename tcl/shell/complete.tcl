@@ -88,7 +88,7 @@ proc ::ibis::shell::complete::commandLine {words} {
         if {$before ne ""} {lappend rest {} {*}[regexp -all -inline {\S+} $before]}
         return [lmap word [AfterPort $rest $partial] {string cat $before $word}]
     }
-    Starting $partial [expr {[llength $rest] ? {--json --help} : $options}]
+    Starting $partial [expr {[llength $rest] ? [list --help {*}$ibis::shell::options::forms] : $options}]
 }
 
 # Splits TEXT into the whole words of the innermost command, and the word being typed. Inside an

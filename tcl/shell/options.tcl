@@ -1,6 +1,8 @@
 # The program's long options. One table gives the parsing, --help, completion and the man page.
 
 namespace eval ::ibis::shell::options {
+    namespace export rows verbs
+
     # Option, its value (in brackets if optional), the port option that it becomes, and its help.
     variable table {
         --sim           [FABRIC] {}  "Use a simulated fabric: fattree:RADIX, or a topology file"
@@ -11,6 +13,8 @@ namespace eval ::ibis::shell::options {
         --transport     NAME     -transport "umad; or ibsim, for the simulator that IBSIM_SOCKNAME names"
         --read-only     {}       -readonly "Let nothing but Gets and queries leave the port"
         --json          {}       {}        "Print a verb's result as JSON; may also follow the verb"
+        --csv           {}       {}        "Print its rows as CSV, likewise"
+        --junit         {}       {}        "Print its findings and gaps as JUnit's XML, likewise"
         --node-name-map FILE     {}        "Name nodes as this infiniband-diags map does"
         --timeout       MS       -timeout  "Wait this long for each try"
         --retries       N        -retries  "Try this many more times"
@@ -32,6 +36,7 @@ namespace eval ::ibis::shell::options {
         --version       {}       {}        "Print the version"
         --complete      {}       {}        ""
     }
+    variable forms {--json --csv --junit}
 }
 
 # Option -> its value as the table has it.

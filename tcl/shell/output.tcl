@@ -21,9 +21,13 @@ proc ::ibis::shell::output::attach {} {
 
 # Prints a result as whole lines, and an empty one not at all.
 proc ::ibis::shell::output::print {text} {
+    if {$text ne "" && [string index $text end] ne "\n"} {append text \n}
+    write $text
+}
+
+proc ::ibis::shell::output::write {text} {
     progress ""
     if {$text eq ""} return
-    if {[string index $text end] ne "\n"} {append text \n}
     Writing {
         # Tcl would otherwise make a system call of each line.
         set buffering [fconfigure stdout -buffering]
@@ -46,18 +50,11 @@ proc ::ibis::shell::output::Writing {script} {
     }
 }
 
-# Lines that do nothing to a terminal.
-proc ::ibis::shell::output::harmless {text} {
-    join [lmap line [split $text \n] {
-        join [lmap part [split $line \t] {ibis::format::text $part}] \t
-    }] \n
-}
-
 # A message may quote a script, so what looks like a key is masked.
 proc ::ibis::shell::output::complain {message} {
     package require ibis::shell::keys
     progress ""
-    Aside [harmless [ibis::shell::keys::mask $message]]\n
+    Aside [ibis::format::lines [ibis::shell::keys::mask $message]]\n
     return
 }
 

@@ -4,6 +4,10 @@ package provide ibis::shell $::ibis::version
 package require ibis::shell::output
 package require ibis::shell::options
 
+namespace eval ::ibis::shell {
+    namespace export main
+}
+
 # Returns the first job. Setting up is a job too, so that Ctrl-C can stop a slow simulator.
 proc ::ibis::shell::main {words} {
     rename ::exit ::ibis::shell::TclExit
@@ -38,8 +42,8 @@ proc ::ibis::shell::SetUp {words} {
     } elseif {$isVerb} {
         package require ibis::shell::verb
         return [verb::job $given $first [lrange $words 1 end]]
-    } elseif {[dict exists $given --json]} {
-        ibis::refuse "--json goes with a verb, as in `ibis ports --json`"
+    } elseif {[set form [lindex [dict filter $given key {*}$options::forms] 0]] ne ""} {
+        ibis::refuse "$form goes with a verb, as in `ibis ports $form`"
     } elseif {[llength $words] && ![string match -* $first]} {
         return [ScriptJob $given $first [lrange $words 1 end]]
     }

@@ -1,7 +1,7 @@
 # How the prompt shows the result of a command.
 
 package require ibis::shell::complete
-package require ibis::shell::verb
+package require ibis::core::report
 
 namespace eval ::ibis::shell::show {
     namespace path ::ibis::shell
@@ -19,15 +19,15 @@ namespace eval ::ibis::shell::show {
 proc ::ibis::shell::show::text {call result} {
     set words [lassign $call command action]
     if {$action eq ""} {
-        output::harmless $result
+        ibis::format::lines $result
     } elseif {[complete::isPort $command]} {
-        verb::text $action $words $result
+        ibis::report::text table $action $result {*}$words
     } elseif {[complete::isSimulator $command]} {
-        verb::text sim [list $action {*}$words] $result
+        ibis::report::text table sim $result $action {*}$words
     } elseif {[string match ::ibis::fabric* $command]} {
         Fabric $action $words $result
     } else {
-        output::harmless $result
+        ibis::format::lines $result
     }
 }
 
@@ -36,7 +36,7 @@ proc ::ibis::shell::show::Fabric {method words result} {
     if {$method in {summary node port chassis}} {
         ibis::format::table {} [lmap {key value} $result {list $key $value}]
     } elseif {$method eq "get"} {
-        verb::text get $words $result
+        ibis::report::text table get $result {*}$words
     } elseif {$result eq ""} {
         return
     } elseif {$method eq "links"} {
@@ -47,7 +47,7 @@ proc ::ibis::shell::show::Fabric {method words result} {
         set keys [dict get $columns $method]
         ibis::format::table $keys [lmap row $result {lmap key $keys {dict get $row $key}}]
     } else {
-        output::harmless $result
+        ibis::format::lines $result
     }
 }
 

@@ -1,16 +1,18 @@
 # A verb on the command line. All that the shell knows of it is in its declaration.
 
+package require ibis::core::report
+
 namespace eval ::ibis::shell::verb {}
 
 # Applies the program's options, and returns the job that runs the verb.
 proc ::ibis::shell::verb::job {given verb words} {
-    set json [dict exists $given --json]
+    set forms [dict keys [dict filter $given key {*}$ibis::shell::options::forms]]
     set end [lsearch -exact [list {*}$words --] --]
     set own {}
     foreach word [lrange $words 0 $end-1] {
         set option [lindex [split $word =] 0]
-        if {$word eq "--json"} {
-            set json 1
+        if {$word in $ibis::shell::options::forms} {
+            if {$word ni $forms} {lappend forms $word}
         } elseif {$word eq "--help"} {
             return [job {} help [list $verb]]
         } elseif {[dict exists [ibis::shell::options::values] $option]} {
@@ -19,6 +21,9 @@ proc ::ibis::shell::verb::job {given verb words} {
             lappend own $word
         }
     }
+    if {[llength $forms] > 1} {ibis::refuse "[join $forms { and }] exclude each other"}
+    set form [string trimleft [lindex [list {*}$forms table] 0] -]
+    ibis::report::check $form $verb
     set own [list {*}[Unbraced $verb $own] {*}[lrange $words $end end]]
 
     if {[llength [set places [ibis::byteWords $verb $own]]]} {
@@ -34,10 +39,10 @@ proc ::ibis::shell::verb::job {given verb words} {
     }}}
     # Whatever the locale: a saved fabric must hold its names unchanged.
     fconfigure stdout -encoding utf-8
-    if {$json} {set ::ibis::onResult {apply {{text json} {ibis::shell::output::print $json}}}}
+    if {$form eq "json"} {set ::ibis::onResult {apply {{text json} {ibis::shell::output::print $json}}}}
     ibis::shell::options::apply $given
-    list script [list ::ibis::shell::verb::Run $json $verb $own] \
-        [list ::ibis::shell::verb::Done $json $verb $own]
+    list script [list ::ibis::shell::verb::Run $form $verb $own] \
+        [list ::ibis::shell::verb::Done $form $verb $own]
 }
 
 # Lists typed as in Tcl. A Unix shell splits {LID 2} in two, and leaves the braces in '{LID 2}'.
@@ -78,42 +83,24 @@ proc ::ibis::shell::verb::RequestsWithoutCommas {requests} {
 }
 
 # Returns the exit status.
-proc ::ibis::shell::verb::Run {json verb words} {
-    set result [ibis $verb {*}$words]
-    Print $json $verb $words $result
+proc ::ibis::shell::verb::Run {form verb words} {
+    set status [ibis::report::run ::ibis $form ::ibis::shell::output::write $verb {*}$words]
     update idletasks
     if {[namespace exists ::ibis::capture]} {ibis::capture::check}
-    set failed [dict get [ibis::declaration $verb] failed]
-    expr {$failed ne "" && [{*}$failed $result {*}$words]}
+    return $status
 }
 
-proc ::ibis::shell::verb::Done {json verb words outcome} {
+proc ::ibis::shell::verb::Done {form verb words outcome} {
     if {[dict get $outcome -code]} {
         if {[dict get $outcome -signal] && [info exists ::ibis::interrupted]} {
             # What a tool's own batch left there need not be anything that the verb can print.
-            if {$verb in {batch discover}} {catch {Print $json $verb $words $::ibis::interrupted}}
+            if {$verb in {batch discover}} {
+                catch {ibis::shell::output::print [ibis::report::text $form $verb $::ibis::interrupted {*}$words]}
+            }
         }
         ibis::shell::abandon $outcome
     }
     # The verb got to its end, but a loop in the calling shell must stop all the same.
     if {[dict get $outcome -signal]} {ibis::shell::abandon $outcome}
     exit [dict get $outcome -result]
-}
-
-proc ::ibis::shell::verb::Print {json verb words result} {
-    ibis::shell::output::print [[expr {$json ? "json" : "text"}] $verb $words $result]
-}
-
-# A verb's result for people.
-proc ::ibis::shell::verb::text {verb words result} {
-    set print [dict get [ibis::declaration $verb] print]
-    if {$print eq ""} {return [ibis::shell::output::harmless $result]}
-    {*}$print $result {*}$words
-}
-
-proc ::ibis::shell::verb::json {verb words result} {
-    set json [dict get [ibis::declaration $verb] json]
-    if {$json ne ""} {return [{*}$json $result {*}$words]}
-    if {$result eq ""} {return null}
-    ibis::json::encode string $result
 }

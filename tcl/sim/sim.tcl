@@ -5,6 +5,8 @@ package require ibis::core
 package require ibis::sim::opensm
 
 namespace eval ::ibis::sim {
+    namespace export stopAll
+
     # Command -> a dict of ibsim, opensm (empty if none runs) and node, oldest first.
     variable running {}
     variable count 0

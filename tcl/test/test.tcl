@@ -20,7 +20,7 @@ proc ::ibis::test::Fail {message} {
 }
 
 proc ::ibis::test::DefaultPort {} {
-    if {[dict exists $::ibis::port::handles ::ibis]} {ibis use}
+    if {[ibis::port::hasDefault]} {ibis use}
 }
 
 # Sets the constraints by what the default port can do now. If that is not open yet it stays so,

@@ -286,6 +286,7 @@ proc ::ibis::dump::trace {channel showKeys direction mad address} {
 ibis::verb dump ::ibis::dump::Verb {
     summary "Show a MAD row by row, or the traffic in a capture"
     arguments MAD
+    trace ::ibis::dump::trace
     options {
         {-showkeys {} "leave keys readable"}
         {-brief {} "one line for each MAD"}

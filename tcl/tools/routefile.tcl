@@ -37,7 +37,7 @@ proc ::ibis::tool::routes::save {path tables} {
     set text [encode $tables]\n
     ibis::files::blaming "[ibis::files::label $path] could not be loaded again: " {
         if {[string length $text] > $maxBytes} {ibis::refuse "larger than [expr {$maxBytes >> 20}] MiB"}
-        ibis::c::json_parse $text
+        ibis::json::decode $text
     }
     ibis::files::save $path $text
 }
@@ -65,7 +65,7 @@ proc ::ibis::tool::routes::load {path} {
     } on error message {
         ibis::refuse "$label is damaged: [string range [ibis::format::text $message] 0 199]"
     }
-    foreach message [lrange [dict get $tables gaps] 0 $ibis::fabric::maxWarnings-1] {
+    foreach message [lrange [dict get $tables gaps] 0 [ibis::fabric::maxWarnings]-1] {
         ibis::warn "$label: [ibis::format::text $message]"
     }
     return $tables

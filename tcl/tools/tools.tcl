@@ -6,6 +6,8 @@ package require ibis::core::ports
 package require ibis::fabric
 
 namespace eval ::ibis::tool {
+    namespace export {[a-z]*}
+
     variable chunk 20000
     variable noRoute 255
     variable endShape {dict {port number lid number}}
@@ -77,7 +79,7 @@ proc ::ibis::tool::gaps {fabric} {
 # Adds a gap to the list in VARIABLE, and warns of it.
 proc ::ibis::tool::gap {variable message} {
     upvar 1 $variable gaps
-    set most $::ibis::fabric::maxWarnings
+    set most [ibis::fabric::maxWarnings]
     if {[llength $gaps] < $most} {ibis::warn $message}
     if {[llength $gaps] == $most} {ibis::warn "there are more gaps; --json lists all"}
     lappend gaps $message
@@ -181,7 +183,7 @@ proc ::ibis::tool::route {port given} {
             set route [dict get $target route]
         }
     }
-    lrange [split [ibis::c::route $route] ,] 1 end
+    lrange [split [ibis::route $route] ,] 1 end
 }
 
 # An adapter is entered by the port that is meant, where its name, GUID or LID stands for several.

@@ -1,6 +1,6 @@
 # What a MAD says: its header, its attribute's fields and its status.
 
-package require ibis::core::attributes
+package require ibis::core::mad
 package require ibis::fabric::files
 
 namespace eval ::ibis::dump {
@@ -56,7 +56,7 @@ proc ::ibis::dump::rmppType {mad} {
 # MASKED has the offsets of the bytes of keys that were zeroed earlier.
 proc ::ibis::dump::examine {mad showKeys {masked {}}} {
     set hidden $mad
-    if {!$showKeys} {lassign [ibis::c::mask_keys $mad] mad hidden}
+    if {!$showKeys} {lassign [ibis::mad::maskKeys $mad] mad hidden}
     if {[llength $masked]} {set hidden [WithOnes $hidden $masked]}
     binary scan $mad xcuxcuSuxcuWuSux2Iu number method status hops tid id modifier
     set class [class $number]
@@ -68,7 +68,7 @@ proc ::ibis::dump::examine {mad showKeys {masked {}}} {
     set attribute [if {$layout eq ""} {format 0x%04x $id} {set layout}]
     set message [dict create class [ClassName $number] method [methodName $method] \
         attribute $attribute modifier $modifier \
-        tid [format 0x%016llx $tid] status $status cause [ibis::c::status_text $number $status] \
+        tid [format 0x%016llx $tid] status $status cause [ibis::mad::statusText $number $status] \
         layout $layout offset [dict get $class offset] mad $mad hidden $hidden]
     if {$number == 0x81 && [binary scan $mad @129cu[expr {min($hops, 63)}] ports]} {
         dict set message route [join [list 0 {*}$ports] ,]
@@ -124,7 +124,7 @@ proc ::ibis::dump::Fields {info mad hidden first last} {
     set size [dict get $info size]
     set data [string range [string range $mad $first $last] 0 $size-1]
     set ones [string range [string range $hidden $first $last] 0 $size-1]
-    set fields [ibis::c::decode [dict get $info name] [binary format a$size $data] {} 0]
+    set fields [ibis::attribute::decode [dict get $info name] [binary format a$size $data]]
     if {[string length $data] == $size && $data eq $ones} {return $fields}
 
     set masked [ibis attribute decode [dict get $info name] [binary format a$size $ones]]

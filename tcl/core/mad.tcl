@@ -1,0 +1,17 @@
+# What scripts need to show a whole MAD.
+
+# Keys are found through the layouts.
+package require ibis::core::attributes
+
+namespace eval ::ibis::mad {
+    namespace export maskKeys statusText
+}
+
+# Returns the MAD with its keys as zeros, and with them as ones.
+proc ::ibis::mad::maskKeys {mad} {
+    ibis::c::mask_keys $mad
+}
+
+proc ::ibis::mad::statusText {class status} {
+    ibis::c::status_text $class $status
+}
