@@ -9,6 +9,19 @@ namespace eval ::ibis {
 
     # The auto_path that was last searched for tools.
     variable searched {}
+
+    # The tasks by which `ibis help` lists the verbs.
+    variable groups {
+        look     "See what is there"
+        faults   "Find faults"
+        change   "Change the fabric"
+        files    "Save and compare"
+        requests "Send requests"
+        traffic  "Watch traffic"
+        lab      "Test and simulate"
+        scripts  "In scripts"
+        other    "Other"
+    }
 }
 
 # Declares a verb. docs/writing-tools.md describes the keys, but for two that only core uses:
@@ -17,8 +30,13 @@ namespace eval ::ibis {
 #              it, the words that `arguments` and `options` call BYTES or MAD are bytes.
 proc ::ibis::verb {name command declaration} {
     variable verbs
+    variable groups
     set defaults {
-        summary {} arguments {} options {} details {} report {} print {} json {} failed {} complete {} bytes {}
+        summary {} group other examples {} arguments {} options {} details {} report {} print {} json {}
+        failed {} complete {} bytes {}
+    }
+    if {[dict exists $declaration group] && ![dict exists $groups [dict get $declaration group]]} {
+        refuse "bad group [quote [dict get $declaration group]]: must be [choices [dict keys $groups]]"
     }
     if {[dict exists $declaration report]} {
         package require ibis::core::report
