@@ -9,6 +9,7 @@ nobase_dist_package_DATA += \
 	tcl/core/handlers.tcl \
 	tcl/core/help.tcl \
 	tcl/core/json.tcl \
+	tcl/core/junit.tcl \
 	tcl/core/mad.tcl \
 	tcl/core/options.tcl \
 	tcl/core/ports.tcl \

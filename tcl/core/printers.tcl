@@ -2,6 +2,7 @@
 
 package require ibis::core::rows
 package require ibis::core::cells
+package require ibis::core::junit
 
 proc ::ibis::report::Counted {count noun} {
     return "$count $noun[expr {$count == 1 ? "" : "s"}]"
@@ -272,28 +273,9 @@ oo::class create ::ibis::report::Junit {
 
     # Each case is its name, its element or nothing for a pass, the element's lines, and notes.
     method Write {cases} {
-        set counts "tests=\"[llength $cases]\""
-        foreach {attribute element} {failures failure errors error skipped skipped} {
-            append counts " $attribute=\"[llength [lsearch -all -exact -index 1 $cases $element]]\""
-        }
-        set suite [ibis::cells::xml $verb]
-        {*}$writer "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites $counts>\n"
-        {*}$writer "<testsuite name=\"ibis $suite\" $counts>\n"
-        foreach case $cases {
-            lassign $case name element lines notes
-            set xml "<testcase classname=\"ibis.$suite\" name=\"[ibis::cells::xml $name]\">"
-            if {$element ne ""} {
-                set message [lindex $lines 0]
-                if {[llength $lines] > 1} {append message "; and [expr {[llength $lines] - 1}] more"}
-                append xml "<$element message=\"[ibis::cells::xml $message]\">" [my Lines $lines] </$element>
-            }
-            if {[llength $notes]} {append xml <system-out> [my Lines $notes] </system-out>}
-            {*}$writer $xml</testcase>\n
-        }
-        {*}$writer </testsuite>\n</testsuites>\n
-    }
-
-    method Lines {lines} {
-        join [lmap line $lines {ibis::cells::xml $line}] \n
+        {*}$writer [ibis::report::junit "ibis $verb" ibis.$verb [lmap case $cases {
+            lassign $case name outcome lines notes
+            dict create name $name outcome $outcome lines $lines notes $notes
+        }]]
     }
 }

@@ -3,6 +3,8 @@
 
 package provide ibis::test $::ibis::version
 package require tcltest 2.5
+package require ibis::test::fields
+package require ibis::test::record
 package require ibis::tools::links
 
 namespace eval ::ibis::test {
@@ -98,49 +100,24 @@ proc ::ibis::test::useFabric {args} {
 }
 
 # Cleans up, prints tcltest's totals and returns an exit status: 1 if a test failed or none ran.
-proc ::ibis::test::finish {} {
+proc ::ibis::test::finish {args} {
+    set given [ibis::parseWith {} {{-junit FILE {}}} $args "finish ?-junit FILE?"]
     set status [expr {$tcltest::numTests(Failed) > 0 || $tcltest::numTests(Passed) == 0}]
-    try {restore} finally {
-        release
-        tcltest::cleanupTests
+    set problems [if {$status && !$tcltest::numTests(Failed)} {list "no test ran"}]
+    try {
+        restore
+    } on error {message outcome} {
+        lappend problems $message
+        return -options $outcome $message
+    } finally {
+        try {
+            EndRecord $given $problems
+        } finally {
+            release
+            tcltest::cleanupTests
+        }
     }
     return $status
-}
-
-# The name of a field as declared, and its value in ATTRIBUTE's BYTES; or nothing if this variant
-# lacks it. NAME may go on to an entry or a member, as in VL.5.
-proc ::ibis::test::Field {attribute bytes name} {
-    set steps [lassign [split $name .] first]
-    set found [ibis attribute decode $attribute $bytes -fields [list $first]]
-    if {![dict size $found]} return
-    lassign $found name value
-    foreach step $steps {
-        if {[string is digit -strict $step]} {
-            set value [lindex $value [scan $step %d]]
-        } else {
-            set step [lsearch -inline -exact -nocase [dict keys $value] $step]
-            set value [dict get $value $step]
-        }
-        append name .$step
-    }
-    list $name $value
-}
-
-# A message for each field of ATTRIBUTE's BYTES that is not as EXPECTED. Values are compared as
-# bits, so that 4, active and Active are one. Encoding a counter also sets its select bit, so both
-# values are encoded.
-proc ::ibis::test::Differences {attribute bytes expected} {
-    lmap {name value} $expected {
-        set wanted [ibis attribute encode $attribute [list $name $value] $bytes]
-        set found [Field $attribute $bytes $name]
-        if {![llength $found]} {
-            string cat "it has no $name"
-        } elseif {$wanted eq $bytes || $wanted eq [ibis attribute encode $attribute $found $bytes]} {
-            continue
-        } else {
-            string cat "[lindex $found 0] is [ibis::quote [lindex $found 1]], not [ibis::quote $value]"
-        }
-    }
 }
 
 # The port GUID at the address of a subnet management attribute, or nothing.

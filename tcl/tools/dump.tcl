@@ -15,13 +15,7 @@ namespace eval ::ibis::dump {
 proc ::ibis::dump::Verb {port args} {
     variable piped
     set given [Given $args]
-    if {[dict exists $given source]} {
-        set script [dict get $given source]
-        if {![file readable $script] || [file isdirectory $script]} {
-            ibis::refuse "-source: cannot read the script [ibis::quote $script]"
-        }
-        uplevel #0 [list ::source -encoding utf-8 $script]
-    }
+    declare $given
     forget
     set loaded [Load $given]
     set piped [expr {[IsPipe [dict get $given mad]] ? $loaded : ""}]
@@ -39,6 +33,16 @@ proc ::ibis::dump::Verb {port args} {
         }
     }
     string trimright $text \n
+}
+
+# Runs the script of the option -source, if it was given.
+proc ::ibis::dump::declare {given} {
+    if {![dict exists $given source]} return
+    set script [dict get $given source]
+    if {![file readable $script] || [file isdirectory $script]} {
+        ibis::refuse "-source: cannot read the script [ibis::quote $script]"
+    }
+    uplevel #0 [list ::source -encoding utf-8 $script]
 }
 
 # Adds lines to a dump. Before it is printed, the text is copied a few times.

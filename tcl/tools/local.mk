@@ -1,4 +1,6 @@
 nobase_dist_package_DATA += \
+	tcl/test/fields.tcl \
+	tcl/test/record.tcl \
 	tcl/test/test.tcl \
 	tcl/tools/bringup.tcl \
 	tcl/tools/bringupguard.tcl \

@@ -1,4 +1,6 @@
 nobase_dist_package_DATA += \
+	tcl/tools/dissector.lua \
+	tcl/tools/dissector.tcl \
 	tcl/tools/dump.tcl \
 	tcl/tools/dump/hex.tcl \
 	tcl/tools/dump/lines.tcl \
