@@ -11,6 +11,7 @@ nobase_dist_package_DATA += \
 	tcl/core/json.tcl \
 	tcl/core/junit.tcl \
 	tcl/core/mad.tcl \
+	tcl/core/nearest.tcl \
 	tcl/core/options.tcl \
 	tcl/core/ports.tcl \
 	tcl/core/printers.tcl \

@@ -2,6 +2,7 @@
 
 package require ibis::core::format
 package require ibis::core::json
+package require ibis::core::nearest
 
 namespace eval ::ibis {
     namespace export byteWords choices declaration guid guidDigits integer isVerb pairs parse parseWith \

@@ -165,7 +165,7 @@ proc ::ibis::fabric::using {port options variable body} {
     } elseif {[dict exists $options fabric]} {
         set fabric [load $word]
     } else {
-        set fabric [discover $port]
+        set fabric [discover $port [if {[dict exists $options walk]} {dict get $options walk}]]
         variable attached [list $port $fabric]
     }
     try {
