@@ -43,5 +43,5 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 # Debian's tclsh searches /usr/local/lib/tcltk with nothing set.
 AC_SUBST([packagedir], ['${libdir}/tcltk/ibis${PACKAGE_VERSION}'])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile ibis.pc:include/ibis.pc.in])
 AC_OUTPUT

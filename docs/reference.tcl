@@ -1,4 +1,4 @@
-# ibis reference.tcl: prints docs/reference.md from the declarations in tcl/attributes.
+# ibis reference.tcl: prints docs/reference.md from the declarations in src/attributes.
 
 proc row {args} {
     return "| [join $args { | }] |"
@@ -60,6 +60,6 @@ foreach name $names {
 }
 
 puts [join [list "# The built-in attributes" \
-    "`make reference` writes this page from `tcl/attributes/`. Bits count from the start of the attribute." \
+    "`make reference` writes this page from `src/attributes/`. Bits count from the start of the attribute." \
     [table {Attribute Class Id Methods} [lmap name $names {indexRow $name}]] \
     {*}[lmap name [concat $names [dict keys $parts]] {section $name}]] \n\n]

@@ -8,7 +8,7 @@ index = sed -e 's|[@]VERSION@|$(PACKAGE_VERSION)|g' -e 's|[@]LIBRARY@|$(1)|' \
 
 pkgIndex/pkgIndex.tcl: pkgIndex/pkgIndex.tcl.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) pkgIndex && \
-		$(call index,$(abs_builddir)/$(objdir)/libibis.so,$(abs_srcdir)/tcl) >$@
+		$(call index,$(abs_builddir)/$(objdir)/libtclibis.so,$(abs_srcdir)/tcl) >$@
 
 objdir = .libs
 
@@ -22,7 +22,7 @@ pkgIndex/parts.tcl: pkgIndex/parts.awk $(package_scripts) Makefile
 # The installed index is relative, so the package can be staged and moved.
 install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(packagedir)'
-	$(call index,libibis.so,tcl) >'$(DESTDIR)$(packagedir)/pkgIndex.tcl'
+	$(call index,libtclibis.so,tcl) >'$(DESTDIR)$(packagedir)/pkgIndex.tcl'
 	chmod 644 '$(DESTDIR)$(packagedir)/pkgIndex.tcl'
 
 uninstall-local:

@@ -1,40 +1,48 @@
-/* The private ibis::c::* commands. The public ones are in tcl/api. */
+/*
+ * Each function ibis_NAME of these headers becomes the private command ibis::c::NAME. The verbs in
+ * tcl/core, tcl/fabric and tcl/sim are built on them.
+ */
 %module ibis_c
 
-%include "swig/typemaps.i"
-
 %{
-#include "swig/agent.h"
-#include "swig/attributes.h"
-#include "swig/calls.h"
-#include "swig/capture.h"
-#include "swig/codec.h"
-#include "swig/fabric.h"
-#include "swig/files.h"
-#include "swig/port.h"
-#include "swig/shortcut.h"
-#include "swig/vocabulary.h"
-#include "swig/walk.h"
+#include "tcl/callbacks.h"
+#include "tcl/fabric.h"
+
+#include <ibis/ibis.h>
 %}
 
 %init %{
     ibis_install_dispatch(interp);
 %}
 
-IBIS_HANDLE(struct ibis_port, ibis_port_kind)
-IBIS_HANDLE(struct ibis_fabric, ibis_fabric_kind)
-IBIS_HANDLE(struct ibis_capture_file, ibis_capture_kind)
+%include "values.i"
+%include "handles.i"
 
-#define IBIS_PRINTF(index)
-%include "swig/binding.h"
-%include "swig/agent.h"
-%include "swig/attributes.h"
-%include "swig/calls.h"
-%include "swig/capture.h"
-%include "swig/codec.h"
-%include "swig/fabric.h"
-%include "swig/files.h"
-%include "swig/port.h"
-%include "swig/shortcut.h"
-%include "swig/vocabulary.h"
-%include "swig/walk.h"
+%rename("$ignore", %$not %$isfunction) "";
+%rename("%(regex:/^ibis_(cmd_)?(.*)/\\2/)s", %$isfunction) "";
+
+/* A type, the name of its handles, what frees `object`, and what advances it. */
+IBIS_HANDLE(ibis_fabric, fabric, ibis_fabric_free(object), NULL)
+IBIS_HANDLE(ibis_capture, capture, ibis_capture_close(object, &error), NULL)
+IBIS_HANDLE(ibis_request, prepared, ibis_request_free(object), NULL)
+IBIS_WORK(ibis_walk, walk, ibis_fabric_free(ibis_walk_finish(object, &error)))
+
+/* An interpreter has one registry. */
+%ignore ibis_registry_create;
+%ignore ibis_registry_free;
+/* These trust a bare pointer or a format. Scripts have `decode`, `encode`, `call` and `batch`. */
+%ignore ibis_get;
+%ignore ibis_put;
+%ignore ibis_request_format;
+%ignore ibis_request_start;
+%ignore ibis_batch_run;
+
+%import <ibis/error.h>
+%include <ibis/attribute.h>
+%include <ibis/port.h>
+%include <ibis/request.h>
+%include <ibis/handler.h>
+%include <ibis/capture.h>
+%include <ibis/fabric.h>
+%include <ibis/discover.h>
+%include "tcl/commands.h"

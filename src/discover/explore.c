@@ -20,7 +20,7 @@ void walk_enter(struct ibis_walk *walk, struct ibis_node_port *from, struct ibis
     struct ibis_node_port *addressed =
         entry->node->type == IBIS_SWITCH ? entry->node->ports : entry;
     addressed->present = true;
-    addressed->guid = ibis_smp_field(info, NODE_PORT_GUID);
+    addressed->guid = ibis_get(info, IBIS_NodeInfo_PortGUID);
     if (from != NULL)
         walk_add_confirmed_link(walk, from, entry);
     walk_ask(walk, QUERY_PORT_INFO, addressed);
@@ -30,12 +30,14 @@ static bool has_room(const struct ibis_walk *walk, const uint8_t *info)
 {
     size_t count = 0;
     const struct ibis_index_item *item =
-        ibis_index_find(&walk->guids, 0, ibis_smp_field(info, NODE_GUID));
-    for (; item != NULL && ibis_smp_byte(info, NODE_TYPE) == IBIS_SWITCH; item = item->older)
+        ibis_index_find(&walk->guids, 0, ibis_get(info, IBIS_NodeInfo_NodeGUID));
+    for (; item != NULL && ibis_get_byte(info, IBIS_NodeInfo_NodeType) == IBIS_SWITCH;
+         item = item->older)
         count++;
     return count < MOST_SWITCHES_WITH_ONE_GUID &&
            walk->fabric->node_count < walk->options.max_nodes &&
-           walk->fabric->port_count + ibis_smp_byte(info, NODE_PORT_COUNT) <= IBIS_MAX_FABRIC_PORTS;
+           walk->fabric->port_count + ibis_get_byte(info, IBIS_NodeInfo_NumPorts) <=
+               IBIS_MAX_FABRIC_PORTS;
 }
 
 static bool add_notes(struct ibis_walk *walk, const struct ibis_node *node)
@@ -67,9 +69,10 @@ struct ibis_node_port *walk_add_node(struct ibis_walk *walk, struct ibis_node_po
     }
     if (walk->full)
         return NULL;
-    struct ibis_node *node = ibis_fabric_add_node(walk->fabric, ibis_smp_byte(info, NODE_TYPE),
-                                                  ibis_smp_byte(info, NODE_PORT_COUNT),
-                                                  ibis_smp_field(info, NODE_GUID), &walk->error);
+    struct ibis_node *node =
+        ibis_fabric_add_node(walk->fabric, ibis_get_byte(info, IBIS_NodeInfo_NodeType),
+                             ibis_get_byte(info, IBIS_NodeInfo_NumPorts),
+                             ibis_get(info, IBIS_NodeInfo_NodeGUID), &walk->error);
     if (!walk_check_memory(walk, node != NULL && add_notes(walk, node) &&
                                      ibis_index_add(&walk->guids, 0, node->guid, node)))
         return NULL;
@@ -81,7 +84,7 @@ struct ibis_node_port *walk_add_node(struct ibis_walk *walk, struct ibis_node_po
     node_notes(walk, node)->distance =
         from != NULL ? node_notes(walk, from->node)->distance + 1 : walk->port_to_origin != 0;
 
-    struct ibis_node_port *entry = &node->ports[ibis_smp_byte(info, NODE_ENTRY_PORT)];
+    struct ibis_node_port *entry = &node->ports[ibis_get_byte(info, IBIS_NodeInfo_LocalPortNum)];
     walk_enter(walk, from, entry, info);
     walk_ask(walk, QUERY_DESCRIPTION, node->ports);
     if (node->type == IBIS_SWITCH)

@@ -34,17 +34,17 @@ static bool is_distrusted(const struct ibis_walk *walk, uint64_t guid)
 
 static bool is_possible(const uint8_t *info, bool local)
 {
-    const uint8_t type = ibis_smp_byte(info, NODE_TYPE);
-    const uint8_t entry = ibis_smp_byte(info, NODE_ENTRY_PORT);
-    const uint8_t port_count = ibis_smp_byte(info, NODE_PORT_COUNT);
+    const uint8_t type = ibis_get_byte(info, IBIS_NodeInfo_NodeType);
+    const uint8_t entry = ibis_get_byte(info, IBIS_NodeInfo_LocalPortNum);
+    const uint8_t port_count = ibis_get_byte(info, IBIS_NodeInfo_NumPorts);
     return ibis_term_name(ibis_node_types, type) != NULL && port_count > 0 && entry <= port_count &&
            (entry > 0 || (local && type == IBIS_SWITCH));
 }
 
 static bool names_port(const uint8_t *info, const struct ibis_node_port *port)
 {
-    return ibis_smp_field(info, NODE_GUID) == port->node->guid &&
-           ibis_smp_byte(info, NODE_ENTRY_PORT) == port->number;
+    return ibis_get(info, IBIS_NodeInfo_NodeGUID) == port->node->guid &&
+           ibis_get_byte(info, IBIS_NodeInfo_LocalPortNum) == port->number;
 }
 
 /* The port of a known node that this NodeInfo could have come from, or NULL. */
@@ -53,26 +53,26 @@ static struct ibis_node_port *free_entry(const struct ibis_walk *walk,
                                          const uint8_t *info)
 {
     if (port_notes(walk, from)->loopback == (node == from->node ? LOOPBACK_NO : LOOPBACK_YES) ||
-        node->type != ibis_smp_byte(info, NODE_TYPE) ||
-        node->port_count != ibis_smp_byte(info, NODE_PORT_COUNT) ||
-        node->system_guid != ibis_smp_field(info, NODE_SYSTEM_GUID) ||
-        node->device != ibis_smp_field(info, NODE_DEVICE))
+        node->type != ibis_get_byte(info, IBIS_NodeInfo_NodeType) ||
+        node->port_count != ibis_get_byte(info, IBIS_NodeInfo_NumPorts) ||
+        node->system_guid != ibis_get(info, IBIS_NodeInfo_SystemImageGUID) ||
+        node->device != ibis_get(info, IBIS_NodeInfo_DeviceID))
         return NULL;
-    struct ibis_node_port *port = &node->ports[ibis_smp_byte(info, NODE_ENTRY_PORT)];
+    struct ibis_node_port *port = &node->ports[ibis_get_byte(info, IBIS_NodeInfo_LocalPortNum)];
     return port->peer == NULL && !is_seen_down(port) ? port : NULL;
 }
 
 static bool needs_loopback_test(const struct ibis_walk *walk, const struct ibis_node_port *from,
                                 const uint8_t *info)
 {
-    return from->node->guid == ibis_smp_field(info, NODE_GUID) && from->node->type == IBIS_SWITCH &&
-           port_notes(walk, from)->loopback == LOOPBACK_UNTESTED;
+    return from->node->guid == ibis_get(info, IBIS_NodeInfo_NodeGUID) &&
+           from->node->type == IBIS_SWITCH && port_notes(walk, from)->loopback == LOOPBACK_UNTESTED;
 }
 
 static void keep_node_info(struct query *query, struct ibis_node_port *from, const uint8_t *info)
 {
     query->from = from;
-    memmove(query->node_info, info, IBIS_NODE_INFO_SIZE);
+    memmove(query->node_info, info, IBIS_NodeInfo_SIZE);
 }
 
 /* The far end stays unconfirmed until its own probe or round trip agrees. */
@@ -84,7 +84,7 @@ static void link_known_node(struct ibis_walk *walk, struct ibis_node_port *from,
     /* A probe from that end may have been lost in a crowd. Queued again, it waits its turn. */
     const struct query *probe = port_notes(walk, entry)->probe;
     if (probe != NULL && probe->request != NULL)
-        ibis_engine_cancel(walk->engine, probe->request);
+        ibis_port_cancel(walk->sender.port, probe->request);
 }
 
 /* Returns false if it cannot be decided yet. */
@@ -99,8 +99,8 @@ static bool identify(struct ibis_walk *walk, struct ibis_node_port *from, const 
         walk_add_gap(walk, QUERY_PROBE, from, IBIS_GAP_INVALID, 0);
         return true;
     }
-    const uint64_t guid = ibis_smp_field(info, NODE_GUID);
-    const bool is_switch = ibis_smp_byte(info, NODE_TYPE) == IBIS_SWITCH;
+    const uint64_t guid = ibis_get(info, IBIS_NodeInfo_NodeGUID);
+    const bool is_switch = ibis_get_byte(info, IBIS_NodeInfo_NodeType) == IBIS_SWITCH;
     const struct ibis_index_item *known = ibis_index_find(&walk->guids, 0, guid);
     const struct ibis_index_item *item = is_switch || guid != 0 ? known : NULL;
     struct ibis_node_port *entry = NULL;
@@ -136,7 +136,7 @@ void walk_identify(struct ibis_walk *walk, struct query *probe, const uint8_t *i
 void walk_identify_start(struct ibis_walk *walk, struct query *query, const uint8_t *info)
 {
     struct ibis_route *route = &walk->fabric->root_route;
-    const bool is_switch = ibis_smp_byte(info, NODE_TYPE) == IBIS_SWITCH;
+    const bool is_switch = ibis_get_byte(info, IBIS_NodeInfo_NodeType) == IBIS_SWITCH;
     const bool at_far_adapter = !is_switch && route->hops > 0 && walk->options.max_hops > 0;
     walk_drop(walk, query);
     if (!is_possible(info, route->hops == 0)) {
@@ -213,7 +213,7 @@ static bool match_both_ends(struct ibis_walk *walk, struct ibis_node_port *from,
 {
     bool ambiguous = false;
     const struct ibis_index_item *item =
-        ibis_index_find(&walk->guids, 0, ibis_smp_field(info, NODE_GUID));
+        ibis_index_find(&walk->guids, 0, ibis_get(info, IBIS_NodeInfo_NodeGUID));
     for (; item != NULL; item = item->older) {
         struct ibis_node_port *entry = free_entry(walk, from, item->object, info);
         if (entry == NULL)

@@ -32,7 +32,7 @@ void walk_queue(struct ibis_walk *walk, struct query *query, bool first)
 struct query *walk_ask(struct ibis_walk *walk, enum query_kind kind, struct ibis_node_port *port)
 {
     const bool keeps_node_info = kind == QUERY_PROBE || kind == QUERY_SECOND_PORT;
-    struct query *query = malloc(sizeof *query + (keeps_node_info ? IBIS_NODE_INFO_SIZE : 0));
+    struct query *query = malloc(sizeof *query + (keeps_node_info ? IBIS_NodeInfo_SIZE : 0));
     if (!walk_check_memory(walk, query != NULL))
         return NULL;
     *query = (struct query){.kind = (uint8_t)kind, .port = port};

@@ -3,15 +3,15 @@
 #include "fabric/routes.h"
 
 static const uint16_t attribute_of[] = {
-    [QUERY_START] = IBIS_NODE_INFO,
-    [QUERY_PROBE] = IBIS_NODE_INFO,
-    [QUERY_DESCRIPTION] = IBIS_NODE_DESCRIPTION,
-    [QUERY_SWITCH_INFO] = IBIS_SWITCH_INFO,
-    [QUERY_PORT_INFO] = IBIS_PORT_INFO,
-    [QUERY_VENDOR_INFO] = IBIS_VENDOR_PORT_INFO,
-    [QUERY_STILL_UP] = IBIS_PORT_INFO,
-    [QUERY_SECOND_PORT] = IBIS_PORT_INFO,
-    [QUERY_PLANE] = IBIS_PORT_INFO,
+    [QUERY_START] = IBIS_NodeInfo_ID,
+    [QUERY_PROBE] = IBIS_NodeInfo_ID,
+    [QUERY_DESCRIPTION] = IBIS_NodeDescription_ID,
+    [QUERY_SWITCH_INFO] = IBIS_SwitchInfo_ID,
+    [QUERY_PORT_INFO] = IBIS_PortInfo_ID,
+    [QUERY_VENDOR_INFO] = IBIS_MlnxExtPortInfo_ID,
+    [QUERY_STILL_UP] = IBIS_PortInfo_ID,
+    [QUERY_SECOND_PORT] = IBIS_PortInfo_ID,
+    [QUERY_PLANE] = IBIS_PortInfo_ID,
 };
 
 static struct ibis_route route_of(const struct ibis_walk *walk, enum query_kind kind,
@@ -38,7 +38,8 @@ static bool wants_round_trip(const struct ibis_walk *walk, const struct query *q
            port->peer->node->type == IBIS_SWITCH && port->node->route.hops + 2 <= IBIS_MAX_HOPS;
 }
 
-void walk_build_smp(const struct ibis_walk *walk, struct query *query, struct ibis_request *request)
+void walk_build_smp(const struct ibis_walk *walk, struct query *query,
+                    struct ibis_transaction *request)
 {
     const struct ibis_node_port *port = query->port;
     struct ibis_address address = {.directed = true, .route = route_of(walk, query->kind, port)};
@@ -59,7 +60,7 @@ void walk_build_smp(const struct ibis_walk *walk, struct query *query, struct ib
         .modifier = asks_own_node(query) ? port->number : 0,
         .key = walk->options.m_key,
     };
-    ibis_request_init(request, &header, &address);
+    ibis_transaction_init(request, &header, &address);
     request->destination = target != NULL ? target->node->guid : 0;
     request->timeout_ms = walk->options.timeout_ms;
     request->retries = walk->options.retries;
@@ -72,7 +73,8 @@ bool walk_came_back(const struct query *query, const uint8_t *reply)
     const uint8_t hops = reply[IBIS_AT_HOP_COUNT];
     return hops >= 2 && hops <= IBIS_MAX_HOPS &&
            reply[IBIS_AT_RETURN_PATH + hops - 1] == query->port->peer->number &&
-           ibis_smp_byte(reply + IBIS_AT_SMP_DATA, PORT_ENTRY_PORT) == query->port->number;
+           ibis_get_byte(reply + IBIS_AT_SMP_DATA, IBIS_PortInfo_LocalPortNum) ==
+               query->port->number;
 }
 
 void walk_add_gap(struct ibis_walk *walk, enum query_kind kind, struct ibis_node_port *port,

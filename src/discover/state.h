@@ -2,9 +2,19 @@
 #ifndef IBIS_DISCOVER_STATE_H
 #define IBIS_DISCOVER_STATE_H
 
-#include "discover/walk.h"
+#include "engine/engine.h"
+#include "fabric/fabric.h"
 
-#include <sys/queue.h>
+#include <ibis/discover.h>
+
+struct ibis_walk_options {
+    struct ibis_route start;
+    uint32_t max_hops;  /* from the start */
+    uint32_t max_nodes; /* at most IBIS_MAX_NODES */
+    uint64_t m_key;
+    uint32_t timeout_ms; /* as in a request */
+    int32_t retries;
+};
 
 enum query_kind {
     QUERY_START,       /* NodeInfo of the first node */
@@ -22,8 +32,8 @@ enum query_kind {
 struct query {
     TAILQ_ENTRY(query) link;
     struct ibis_node_port *port;
-    struct ibis_request *request; /* while the engine has it */
-    struct ibis_node_port *from;  /* where `node_info` was seen from; NULL if there is none */
+    struct ibis_transaction *request; /* while the engine has it */
+    struct ibis_node_port *from;      /* where `node_info` was seen from; NULL if there is none */
     uint32_t lost_tries;
     uint16_t status;
     uint8_t kind, cause, rounds;
@@ -62,7 +72,7 @@ struct node_notes {
 };
 
 struct ibis_walk {
-    struct ibis_engine *engine;
+    struct ibis_port_reference sender;
     struct ibis_walk_options options;
     struct ibis_local_port local;
     uint64_t mads;

@@ -26,7 +26,7 @@ enum {
 };
 
 struct flight {
-    struct ibis_request request;
+    struct ibis_transaction request;
     struct query *query;
 };
 
@@ -96,7 +96,7 @@ static uint8_t cause_of(const struct ibis_result *result)
     return result->outcome == IBIS_REFUSED ? IBIS_GAP_REFUSED : IBIS_GAP_TIMEOUT;
 }
 
-static void complete(struct ibis_request *request, const struct ibis_result *result)
+static void complete(struct ibis_transaction *request, const struct ibis_result *result)
 {
     struct ibis_walk *walk = request->context;
     struct query *query = ((struct flight *)request)->query;
@@ -138,7 +138,7 @@ static bool submit(struct ibis_walk *walk, struct query *query)
     walk_build_smp(walk, query, query->request);
     query->request->complete = complete;
     query->request->context = walk;
-    if (ibis_engine_submit(walk->engine, query->request, &walk->error))
+    if (ibis_port_submit(walk->sender.port, query->request, &walk->error))
         return true;
     free(flight);
     return false;
@@ -146,10 +146,10 @@ static bool submit(struct ibis_walk *walk, struct query *query)
 
 static void fill_window(struct ibis_walk *walk)
 {
-    const size_t window = ibis_engine_smp_window(walk->engine);
+    const size_t window = ibis_port_smp_window(walk->sender.port);
     size_t limit = window + LOOKAHEAD;
     /* Requests to dead nodes stay in flight, but leave the window. */
-    if (walk->in_flight > window && ibis_engine_starved(walk->engine, IBIS_CLASS_DIRECTED))
+    if (walk->in_flight > window && ibis_port_starved(walk->sender.port, IBIS_CLASS_DIRECTED))
         limit = walk->in_flight + window;
     struct query *query;
     while (!walk->failed && walk->in_flight < limit && (query = walk_next(walk)) != NULL)
@@ -172,7 +172,7 @@ static void free_queries(struct queries *list)
 static void clear_pass(struct ibis_walk *walk)
 {
     while (!TAILQ_EMPTY(&walk->sent))
-        ibis_engine_cancel(walk->engine, TAILQ_FIRST(&walk->sent)->request);
+        ibis_port_cancel(walk->sender.port, TAILQ_FIRST(&walk->sent)->request);
     free_queries(&walk->probes);
     free_queries(&walk->unanswered);
     free_queries(&walk->deferred);
@@ -213,24 +213,60 @@ static void end_pass(struct ibis_walk *walk)
     clear_pass(walk);
 }
 
-struct ibis_walk *ibis_walk_create(struct ibis_engine *engine,
-                                   const struct ibis_walk_options *options,
-                                   struct ibis_error *error)
+static void free_walk(struct ibis_walk *walk)
 {
-    struct ibis_walk *walk =
-        malloc(sizeof *walk + options->max_nodes * sizeof(struct node_notes *));
+    clear_pass(walk);
+    ibis_port_forget(&walk->sender);
+    ibis_index_clear(&walk->conflicts);
+    ibis_fabric_free(walk->fabric);
+    ibis_fabric_free(walk->first_pass);
+    free(walk);
+}
+
+static bool read_options(const char *const words[], const struct ibis_settings *settings,
+                         struct ibis_walk_options *options, struct ibis_error *error)
+{
+    enum { DR, HOPS, MAX_NODES, M_KEY, TIMEOUT, RETRIES, OPTIONS };
+    static const struct ibis_option table[] = {
+        {"-dr", true},      {"-hops", true},    {"-maxnodes", true}, {"-mkey", true},
+        {"-timeout", true}, {"-retries", true}, {NULL, false}};
+    const char *given[OPTIONS] = {[DR] = ""};
+    uint32_t retries = settings->retries;
+    *options = (struct ibis_walk_options){
+        .max_hops = UINT8_MAX, .max_nodes = IBIS_MAX_NODES, .m_key = settings->keys[IBIS_KEY_M]};
+    const bool read =
+        ibis_read_options(words, table, given, error) &&
+        ibis_route_parse(given[DR], &options->start, error) &&
+        ibis_read_u32(given[HOPS], "-hops", 0, IBIS_MAX_HOPS, &options->max_hops, error) &&
+        ibis_read_u32(given[MAX_NODES], "-maxnodes", 1, IBIS_MAX_NODES, &options->max_nodes,
+                      error) &&
+        ibis_read_number(given[M_KEY], "-mkey", 0, UINT64_MAX, &options->m_key, error) &&
+        ibis_read_u32(given[TIMEOUT], "-timeout", 1, IBIS_MAX_TIMEOUT_MS, &options->timeout_ms,
+                      error) &&
+        ibis_read_u32(given[RETRIES], "-retries", 0, IBIS_MAX_RETRIES, &retries, error);
+    options->retries = (int32_t)retries;
+    return read;
+}
+
+struct ibis_walk *ibis_walk_start(struct ibis_port *port, const char *const options[],
+                                  struct ibis_error *error)
+{
+    struct ibis_walk_options values;
+    if (!read_options(options, ibis_port_settings(port), &values, error))
+        return NULL;
+    struct ibis_walk *walk = malloc(sizeof *walk + values.max_nodes * sizeof(struct node_notes *));
     if (walk == NULL) {
         ibis_fail_memory(error);
         return NULL;
     }
-    *walk = (struct ibis_walk){
-        .engine = engine, .options = *options, .local = ibis_engine_transport(engine)->local};
+    *walk = (struct ibis_walk){.options = values, .local = ibis_port_transport(port)->local};
+    ibis_port_refer(port, &walk->sender);
     clear_pass(walk);
     begin_pass(walk);
     if (!walk->failed)
         return walk;
     *error = walk->error;
-    ibis_walk_free(walk);
+    free_walk(walk);
     return NULL;
 }
 
@@ -256,7 +292,8 @@ static bool is_overrun(const struct ibis_walk *walk)
 
 bool ibis_walk_advance(struct ibis_walk *walk)
 {
-    while (!walk->done && !walk->failed) {
+    while (!walk->done && !walk->failed &&
+           walk_check(walk, ibis_port_is_open(&walk->sender, &walk->error))) {
         if (!is_overrun(walk)) {
             fill_window(walk);
             if (walk->in_flight > 0 || walk->failed)
@@ -273,9 +310,14 @@ bool ibis_walk_advance(struct ibis_walk *walk)
     return true;
 }
 
-const struct ibis_fabric *ibis_walk_so_far(const struct ibis_walk *walk)
+size_t ibis_walk_node_count(const struct ibis_walk *walk)
 {
-    return walk->fabric;
+    return walk->fabric != NULL ? walk->fabric->node_count : 0;
+}
+
+size_t ibis_walk_link_count(const struct ibis_walk *walk)
+{
+    return walk->fabric != NULL ? walk->fabric->link_count : 0;
 }
 
 static void interrupt(struct ibis_walk *walk)
@@ -300,27 +342,31 @@ static void route_from_local_port(struct ibis_fabric *fabric, const struct ibis_
         ibis_fabric_reroute(fabric, &node->ports[local->smi_number]);
 }
 
-struct ibis_fabric *ibis_walk_finish(struct ibis_walk *walk, struct ibis_error *error)
+struct ibis_fabric *ibis_walk_finish(struct ibis_walk *spent, struct ibis_error *error)
 {
-    if (!walk->done && !walk->failed)
-        interrupt(walk);
-    if (walk->failed || !walk_check(walk, ibis_fabric_seal(walk->fabric, &walk->error))) {
-        *error = walk->error;
-        return NULL;
+    struct ibis_fabric *fabric = NULL;
+    if (!spent->done && !spent->failed)
+        interrupt(spent);
+    if (spent->failed) {
+        *error = spent->error;
+    } else if (ibis_fabric_seal(spent->fabric, error)) {
+        fabric = spent->fabric;
+        spent->fabric = NULL;
+        route_from_local_port(fabric, &spent->local);
+        fabric->mads = spent->mads;
     }
-    struct ibis_fabric *fabric = walk->fabric;
-    route_from_local_port(fabric, &walk->local);
-    fabric->mads = walk->mads;
-    walk->fabric = NULL;
-    walk_check(walk, ibis_fail(&walk->error, IBIS_FAULT_CLOSED, "the walk has ended"));
+    free_walk(spent);
     return fabric;
 }
 
-void ibis_walk_free(struct ibis_walk *walk)
+struct ibis_fabric *ibis_discover(struct ibis_port *port, const char *const options[],
+                                  struct ibis_error *error)
 {
-    clear_pass(walk);
-    ibis_index_clear(&walk->conflicts);
-    ibis_fabric_free(walk->fabric);
-    ibis_fabric_free(walk->first_pass);
-    free(walk);
+    enum { WAIT_US = 1000000 };
+    struct ibis_walk *walk = ibis_walk_start(port, options, error);
+    if (walk == NULL)
+        return NULL;
+    while (!ibis_walk_advance(walk))
+        ibis_port_process(port, WAIT_US);
+    return ibis_walk_finish(walk, error);
 }

@@ -15,6 +15,20 @@ void ibis_job_clear(struct ibis_job *job)
     job->change = NULL;
 }
 
+bool ibis_job_submit(struct ibis_port *port, struct ibis_job *job, struct ibis_error *error)
+{
+    return job->change != NULL ? ibis_change_submit(port, job->change, &job->request, error)
+                               : ibis_port_submit(port, &job->request, error);
+}
+
+void ibis_job_cancel(struct ibis_port *port, struct ibis_job *job)
+{
+    if (job->change != NULL)
+        ibis_change_cancel(job->change);
+    else
+        ibis_port_cancel(port, &job->request);
+}
+
 static void deliver(struct ibis_batch *batch, size_t index, const struct ibis_job *job,
                     const struct ibis_result *result)
 {
@@ -22,7 +36,7 @@ static void deliver(struct ibis_batch *batch, size_t index, const struct ibis_jo
     batch->deliver(batch, index, job, result);
 }
 
-static void on_completion(struct ibis_request *request, const struct ibis_result *result)
+static void on_completion(struct ibis_transaction *request, const struct ibis_result *result)
 {
     struct ibis_job *job = (struct ibis_job *)request;
     LIST_REMOVE(job, link);
@@ -51,13 +65,12 @@ static void submit_next(struct ibis_batch *batch)
         deliver(batch, index, NULL, &failure);
         return;
     }
-    struct ibis_request *request = &job->request;
+    struct ibis_transaction *request = &job->request;
     request->complete = on_completion;
     request->context = batch;
     batch->latest_class = request->mad[IBIS_AT_CLASS];
     LIST_INSERT_HEAD(&batch->jobs, job, link);
-    if (job->change != NULL ? !ibis_change_submit(batch->engine, job->change, request, &error)
-                            : !ibis_engine_submit(batch->engine, request, &error))
+    if (!ibis_job_submit(batch->port, job, &error))
         on_completion(request, &failure);
 }
 
@@ -72,32 +85,32 @@ static void stop_feeding(struct ibis_batch *batch, const struct ibis_result *res
 
 static void feed(struct ibis_batch *batch)
 {
-    const struct ibis_engine *engine = batch->engine;
-    while (batch->prepared < batch->count && !engine->failed) {
+    const struct ibis_port *port = batch->port;
+    while (batch->prepared < batch->count && !port->failed) {
         const size_t ahead = batch->prepared - batch->delivered;
         if (ahead >= MOST_LOOK_AHEAD ||
-            (ahead >= LEAST_LOOK_AHEAD && !ibis_engine_starved(engine, batch->latest_class)))
+            (ahead >= LEAST_LOOK_AHEAD && !ibis_port_starved(port, batch->latest_class)))
             return;
         submit_next(batch);
     }
-    stop_feeding(batch, &(struct ibis_result){IBIS_ERROR, .error = &engine->failure});
+    stop_feeding(batch, &(struct ibis_result){IBIS_ERROR, .error = &port->failure});
 }
 
-void ibis_feed_batches(struct ibis_engine *engine)
+void ibis_feed_batches(struct ibis_port *port)
 {
-    for (struct ibis_batch *batch = LIST_FIRST(&engine->batches), *next; batch; batch = next) {
+    for (struct ibis_batch *batch = LIST_FIRST(&port->batches), *next; batch; batch = next) {
         next = LIST_NEXT(batch, link);
         feed(batch);
     }
 }
 
-void ibis_batch_start(struct ibis_engine *engine, struct ibis_batch *batch)
+void ibis_batch_start(struct ibis_port *port, struct ibis_batch *batch)
 {
-    batch->engine = engine;
+    batch->port = port;
     batch->prepared = batch->delivered = 0;
     batch->feeding = true;
     LIST_INIT(&batch->jobs);
-    LIST_INSERT_HEAD(&engine->batches, batch, link);
+    LIST_INSERT_HEAD(&port->batches, batch, link);
     feed(batch);
 }
 
@@ -105,11 +118,6 @@ void ibis_batch_cancel(struct ibis_batch *batch)
 {
     stop_feeding(batch, &(struct ibis_result){.outcome = IBIS_CANCELLED});
     /* Newest first, so that a change waiting for its turn never starts. */
-    while (!LIST_EMPTY(&batch->jobs)) {
-        struct ibis_job *job = LIST_FIRST(&batch->jobs);
-        if (job->change != NULL)
-            ibis_change_cancel(job->change);
-        else
-            ibis_engine_cancel(batch->engine, &job->request);
-    }
+    while (!LIST_EMPTY(&batch->jobs))
+        ibis_job_cancel(batch->port, LIST_FIRST(&batch->jobs));
 }

@@ -9,8 +9,8 @@
 
 /* A client may make this the first member of a larger structure; see job_size. */
 struct ibis_job {
-    struct ibis_request request; /* its long_mad is freed with the job */
-    struct ibis_change *change;  /* likewise; makes the request a read, change and write */
+    struct ibis_transaction request; /* its long_mad is freed with the job */
+    struct ibis_change *change;      /* likewise; makes the request a read, change and write */
     size_t index;
     LIST_ENTRY(ibis_job) link;
 };
@@ -25,7 +25,7 @@ struct ibis_batch {
                     const struct ibis_result *result);
 
     /* The engine's own. */
-    struct ibis_engine *engine;
+    struct ibis_port *port;
     size_t prepared, delivered;
     uint8_t latest_class;
     bool feeding;
@@ -33,11 +33,13 @@ struct ibis_batch {
     LIST_ENTRY(ibis_batch) link;
 };
 
-/* ibis_engine_process then drives it. */
-void ibis_batch_start(struct ibis_engine *engine, struct ibis_batch *batch);
+/* ibis_port_process then drives it. */
+void ibis_batch_start(struct ibis_port *port, struct ibis_batch *batch);
 /* Delivers all that is left as cancelled. Harmless once the batch is done. */
 void ibis_batch_cancel(struct ibis_batch *batch);
 
+bool ibis_job_submit(struct ibis_port *port, struct ibis_job *job, struct ibis_error *error);
+void ibis_job_cancel(struct ibis_port *port, struct ibis_job *job);
 /* Frees what the job points to. */
 void ibis_job_clear(struct ibis_job *job);
 

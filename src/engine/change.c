@@ -6,7 +6,7 @@
 
 static struct ibis_change **bucket_of(const struct ibis_change *change)
 {
-    return &change->engine->changes[ibis_bucket_of(change->target, IBIS_CHANGE_BUCKETS)];
+    return &change->port->changes[ibis_bucket_of(change->target, IBIS_CHANGE_BUCKETS)];
 }
 
 static struct ibis_change *first_in_line(struct ibis_change *bucket, uint64_t target)
@@ -18,7 +18,7 @@ static struct ibis_change *first_in_line(struct ibis_change *bucket, uint64_t ta
 
 static void report(struct ibis_change *change, const struct ibis_result *result)
 {
-    struct ibis_request *request = change->request;
+    struct ibis_transaction *request = change->request;
     DL_DELETE(*bucket_of(change), change);
     request->complete = change->complete;
     request->context = change->context;
@@ -33,13 +33,13 @@ static void finish(struct ibis_change *change, const struct ibis_result *result)
     report(change, result);
     struct ibis_error error;
     for (struct ibis_change *next; (next = first_in_line(*bucket, target)) && !next->started;) {
-        next->started = ibis_engine_submit(next->engine, next->request, &error);
+        next->started = ibis_port_submit(next->port, next->request, &error);
         if (!next->started)
             report(next, &(struct ibis_result){IBIS_ERROR, .error = &error});
     }
 }
 
-static void on_reply(struct ibis_request *request, const struct ibis_result *result)
+static void on_reply(struct ibis_transaction *request, const struct ibis_result *result)
 {
     struct ibis_change *change = request->context;
     if (result->outcome != IBIS_OK || request->mad[IBIS_AT_METHOD] == IBIS_METHOD_SET) {
@@ -50,25 +50,25 @@ static void on_reply(struct ibis_request *request, const struct ibis_result *res
     const uint32_t start = ibis_layout_data_offset(change->layout, request->mad[IBIS_AT_CLASS]);
     if (!ibis_patch_make_set(&change->patch, change->layout, result->reply + start, request->mad,
                              &error) ||
-        !ibis_engine_submit(change->engine, request, &error))
+        !ibis_port_submit(change->port, request, &error))
         finish(change, &(struct ibis_result){IBIS_ERROR, .error = &error});
 }
 
-bool ibis_change_submit(struct ibis_engine *engine, struct ibis_change *change,
-                        struct ibis_request *request, struct ibis_error *error)
+bool ibis_change_submit(struct ibis_port *port, struct ibis_change *change,
+                        struct ibis_transaction *request, struct ibis_error *error)
 {
-    if (!ibis_engine_admits(engine, request, error))
+    if (!ibis_port_admits(port, request, error))
         return false;
     const uint64_t attribute = (uint64_t)ibis_mad_attribute(request->mad) << 32 |
                                ibis_bytes_get(request->mad, IBIS_AT_MODIFIER, 4);
-    change->engine = engine;
+    change->port = port;
     change->request = request;
     change->complete = request->complete;
     change->context = request->context;
     change->target = ibis_address_hash(&request->address) + attribute;
     change->started = first_in_line(*bucket_of(change), change->target) == NULL;
     request->mad[IBIS_AT_METHOD] = IBIS_METHOD_GET;
-    if (change->started && !ibis_engine_submit(engine, request, error))
+    if (change->started && !ibis_port_submit(port, request, error))
         return false;
     request->complete = on_reply;
     request->context = change;
@@ -79,7 +79,7 @@ bool ibis_change_submit(struct ibis_engine *engine, struct ibis_change *change,
 void ibis_change_cancel(struct ibis_change *change)
 {
     if (change->started)
-        ibis_engine_cancel(change->engine, change->request);
+        ibis_port_cancel(change->port, change->request);
     else
         report(change, &(struct ibis_result){.outcome = IBIS_CANCELLED});
 }

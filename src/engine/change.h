@@ -10,8 +10,8 @@ struct ibis_change {
     struct ibis_patch patch;
 
     /* The engine's own. */
-    struct ibis_engine *engine;
-    struct ibis_request *request;
+    struct ibis_port *port;
+    struct ibis_transaction *request;
     ibis_completion *complete;
     void *context;
     uint64_t target;
@@ -23,8 +23,8 @@ struct ibis_change {
  * The request holds the Set's header. Changes of one attribute at one address take turns, so that
  * none writes back what another has just replaced.
  */
-bool ibis_change_submit(struct ibis_engine *engine, struct ibis_change *change,
-                        struct ibis_request *request, struct ibis_error *error);
+bool ibis_change_submit(struct ibis_port *port, struct ibis_change *change,
+                        struct ibis_transaction *request, struct ibis_error *error);
 void ibis_change_cancel(struct ibis_change *change);
 
 #endif

@@ -18,59 +18,59 @@ enum {
     ROUND_TRIP_MEMORY = 64, /* replies */
 };
 
-static bool is_smp(const struct ibis_engine *engine, const struct ibis_flight *flight)
+static bool is_smp(const struct ibis_port *port, const struct ibis_flight *flight)
 {
-    return flight->destination->lane == &engine->scheduler.smp;
+    return flight->destination->lane == &port->scheduler.smp;
 }
 
-void ibis_resize_windows(struct ibis_engine *engine)
+void ibis_resize_windows(struct ibis_port *port)
 {
-    const struct ibis_settings *settings = &engine->settings;
-    struct ibis_scheduler *scheduler = &engine->scheduler;
+    const struct ibis_settings *settings = &port->settings;
+    struct ibis_scheduler *scheduler = &port->scheduler;
     scheduler->gsi.size = settings->gsi_window;
     scheduler->smp.size = settings->window != 0 ? settings->window
                                                 : MIN(scheduler->window.size, settings->max_window);
 }
 
 /* A MAD was lost although its destination answers, so something on the way overflowed. */
-static void note_overflow(struct ibis_engine *engine, const struct ibis_flight *flight,
+static void note_overflow(struct ibis_port *port, const struct ibis_flight *flight,
                           struct ibis_load load)
 {
-    if (is_smp(engine, flight))
-        ibis_window_on_loss(&engine->scheduler.window, load);
+    if (is_smp(port, flight))
+        ibis_window_on_loss(&port->scheduler.window, load);
     else
         ibis_pace_on_loss(&flight->destination->pace, load);
-    ibis_resize_windows(engine);
+    ibis_resize_windows(port);
 }
 
 /* The tries that wait in a slow agent's queue get their time anew with each of its answers. */
-static void extend_deadlines(struct ibis_engine *engine, const struct ibis_destination *destination,
+static void extend_deadlines(struct ibis_port *port, const struct ibis_destination *destination,
                              int64_t now)
 {
     struct ibis_flight *flight = NULL;
-    TAILQ_FOREACH (flight, &engine->scheduler.flights, link)
+    TAILQ_FOREACH (flight, &port->scheduler.flights, link)
         if (flight->destination == destination && flight->serial > destination->latest_answered)
             flight->deadline_us = MAX(flight->deadline_us, now + destination->pace.wait_us);
 }
 
-void ibis_note_reply(struct ibis_engine *engine, struct ibis_flight *flight)
+void ibis_note_reply(struct ibis_port *port, struct ibis_flight *flight)
 {
     struct ibis_destination *destination = flight->destination;
     struct ibis_lane *lane = destination->lane;
-    const int64_t now = ibis_now(engine), round_trip_us = now - flight->sent_us;
+    const int64_t now = ibis_now(port), round_trip_us = now - flight->sent_us;
     lane->slowest_us = MAX(round_trip_us, lane->slowest_us - lane->slowest_us / ROUND_TRIP_MEMORY);
     lane->latest_answered = MAX(lane->latest_answered, flight->serial);
     destination->latest_answered = MAX(destination->latest_answered, flight->serial);
-    ibis_note_answering(&engine->scheduler, destination, true);
-    if (is_smp(engine, flight)) {
-        engine->counters.smp_replies++;
-        ibis_window_on_reply(&engine->scheduler.window, flight->load, engine->settings.max_window);
-        ibis_resize_windows(engine);
+    ibis_note_answering(&port->scheduler, destination, true);
+    if (is_smp(port, flight)) {
+        port->counters.smp_replies++;
+        ibis_window_on_reply(&port->scheduler.window, flight->load, port->settings.max_window);
+        ibis_resize_windows(port);
     } else {
         ibis_pace_on_reply(&destination->pace, flight->load, round_trip_us,
                            1000 * (int64_t)flight->timeout_ms);
         if (destination->pace.wait_us != 0)
-            extend_deadlines(engine, destination, now);
+            extend_deadlines(port, destination, now);
     }
     if (flight->request == NULL)
         return;
@@ -78,7 +78,7 @@ void ibis_note_reply(struct ibis_engine *engine, struct ibis_flight *flight)
     if (progress->latest != flight && progress->losses > 0) /* it was only slow */
         progress->losses--;
     if (progress->silent_serial != 0 && progress->silent_serial < flight->serial)
-        note_overflow(engine, flight, progress->silent_load);
+        note_overflow(port, flight, progress->silent_load);
     progress->silent_serial = 0;
 }
 
@@ -93,60 +93,60 @@ static bool is_overtaken(const struct ibis_flight *flight)
     return flight->destination->lane->latest_answered > flight->serial;
 }
 
-static void run_out_of_tries(struct ibis_engine *engine, struct ibis_request *request)
+static void run_out_of_tries(struct ibis_port *port, struct ibis_transaction *request)
 {
     const struct ibis_wrong_reply *wrong = request->progress.wrong_reply;
     if (wrong != NULL) {
-        ibis_complete(engine, request,
+        ibis_complete(port, request,
                       (struct ibis_result){IBIS_ERROR, .reply = wrong->mad,
                                            .reply_length = wrong->length, .error = &wrong->error});
         return;
     }
     struct ibis_destination *destination = request->progress.destination;
     destination->dead = destination->silent;
-    engine->counters.timed_out++;
-    ibis_complete(engine, request, (struct ibis_result){.outcome = IBIS_TIMEOUT});
+    port->counters.timed_out++;
+    ibis_complete(port, request, (struct ibis_result){.outcome = IBIS_TIMEOUT});
 }
 
-static void time_out(struct ibis_engine *engine, struct ibis_flight *flight, bool may_be_answered)
+static void time_out(struct ibis_port *port, struct ibis_flight *flight, bool may_be_answered)
 {
-    struct ibis_request *request = flight->request;
+    struct ibis_transaction *request = flight->request;
     const bool latest = request != NULL && request->progress.latest == flight;
     if (!flight->accounted && !is_passed_over(flight))
-        ibis_note_answering(&engine->scheduler, flight->destination, false);
+        ibis_note_answering(&port->scheduler, flight->destination, false);
     if (!flight->accounted && request != NULL && request->progress.silent_serial == 0) {
         request->progress.silent_serial = flight->serial;
         request->progress.silent_load = flight->load;
     }
-    (may_be_answered ? ibis_flight_expire : ibis_flight_end)(&engine->scheduler, flight);
+    (may_be_answered ? ibis_flight_expire : ibis_flight_end)(&port->scheduler, flight);
     if (!latest)
         return;
-    engine->local_port_stale |=
+    port->local_port_stale |=
         request->address.to_sm || (request->address.directed && request->address.lid != 0);
-    if (++request->progress.losses <= ibis_retries_of(engine, request))
-        ibis_schedule_again(&engine->scheduler, request);
+    if (++request->progress.losses <= ibis_retries_of(port, request))
+        ibis_schedule_again(&port->scheduler, request);
     else
-        run_out_of_tries(engine, request);
+        run_out_of_tries(port, request);
 }
 
-void ibis_note_undelivered(struct ibis_engine *engine, struct ibis_flight *flight)
+void ibis_note_undelivered(struct ibis_port *port, struct ibis_flight *flight)
 {
     if (flight->expired)
-        ibis_flight_end(&engine->scheduler, flight);
+        ibis_flight_end(&port->scheduler, flight);
     else
-        time_out(engine, flight, false);
+        time_out(port, flight, false);
 }
 
 /* A Get uses its first retry now; else one overflow would cost a whole timeout. */
-static void repeat_early(struct ibis_engine *engine, const struct ibis_flight *flight)
+static void repeat_early(struct ibis_port *port, const struct ibis_flight *flight)
 {
-    struct ibis_request *request = flight->request;
-    if (request == NULL || !is_smp(engine, flight) || request->progress.latest != flight ||
-        request->progress.losses > 0 || ibis_retries_of(engine, request) == 0 ||
-        ibis_request_writes(engine, request))
+    struct ibis_transaction *request = flight->request;
+    if (request == NULL || !is_smp(port, flight) || request->progress.latest != flight ||
+        request->progress.losses > 0 || ibis_retries_of(port, request) == 0 ||
+        ibis_transaction_writes(port, request))
         return;
     request->progress.losses++;
-    ibis_schedule_again(&engine->scheduler, request);
+    ibis_schedule_again(&port->scheduler, request);
 }
 
 static int64_t after(const struct ibis_flight *flight, int64_t round_trips, int64_t least_us)
@@ -175,36 +175,36 @@ static int64_t leaves_window_at(const struct ibis_flight *flight)
     return after(flight, 4, is_overtaken(flight) ? NEW_NODE_OVERTAKEN_US : NEW_NODE_US);
 }
 
-static void review(struct ibis_engine *engine, struct ibis_flight *flight, int64_t now)
+static void review(struct ibis_port *port, struct ibis_flight *flight, int64_t now)
 {
     if (!flight->accounted && is_passed_over(flight) && now >= after(flight, 2, SURELY_LOST_US)) {
         flight->accounted = true;
-        note_overflow(engine, flight, flight->load);
+        note_overflow(port, flight, flight->load);
     }
     if (now >= flight->deadline_us) {
-        time_out(engine, flight, !is_smp(engine, flight));
+        time_out(port, flight, !is_smp(port, flight));
         return;
     }
     if (now >= overdue_at(flight)) {
         flight->overtaken = true;
-        ibis_flight_overdue(&engine->scheduler, flight);
-        repeat_early(engine, flight);
+        ibis_flight_overdue(&port->scheduler, flight);
+        repeat_early(port, flight);
     }
     if (now >= leaves_window_at(flight))
-        ibis_flight_leave_window(&engine->scheduler, flight);
+        ibis_flight_leave_window(&port->scheduler, flight);
 }
 
-void ibis_expire(struct ibis_engine *engine)
+void ibis_expire(struct ibis_port *port)
 {
-    struct ibis_scheduler *scheduler = &engine->scheduler;
-    const int64_t now = ibis_now(engine);
+    struct ibis_scheduler *scheduler = &port->scheduler;
+    const int64_t now = ibis_now(port);
     /* Completions only disown the flights of this list, so the next one stays in it. */
     for (struct ibis_flight *flight = TAILQ_FIRST(&scheduler->flights), *next; flight;
          flight = next) {
         next = TAILQ_NEXT(flight, link);
-        review(engine, flight, now);
+        review(port, flight, now);
     }
-    for (struct ibis_request *request = TAILQ_FIRST(&scheduler->backing_off), *next; request;
+    for (struct ibis_transaction *request = TAILQ_FIRST(&scheduler->backing_off), *next; request;
          request = next) {
         next = TAILQ_NEXT(request, progress.link);
         if (now >= request->progress.resume_us)
@@ -217,12 +217,12 @@ static bool can_send(const struct ibis_lane *lane)
     return lane->ready_count > 0 && ibis_lane_room(lane) > 0;
 }
 
-int64_t ibis_engine_next_wake(const struct ibis_engine *engine)
+int64_t ibis_port_next_wake(const struct ibis_port *port)
 {
-    const struct ibis_scheduler *scheduler = &engine->scheduler;
-    if (engine->pending == 0)
-        return LIST_EMPTY(&engine->batches) ? -1 : 0;
-    if (engine->failed || can_send(&scheduler->smp) || can_send(&scheduler->gsi))
+    const struct ibis_scheduler *scheduler = &port->scheduler;
+    if (port->pending == 0)
+        return LIST_EMPTY(&port->batches) ? -1 : 0;
+    if (port->failed || can_send(&scheduler->smp) || can_send(&scheduler->gsi))
         return 0;
     int64_t wake_us = INT64_MAX;
     const struct ibis_flight *flight = NULL;
@@ -230,9 +230,9 @@ int64_t ibis_engine_next_wake(const struct ibis_engine *engine)
         const int64_t overdue_us = overdue_at(flight), leaves_us = leaves_window_at(flight);
         wake_us = MIN(MIN(wake_us, flight->deadline_us), MIN(overdue_us, leaves_us));
     }
-    const struct ibis_request *request = NULL;
+    const struct ibis_transaction *request = NULL;
     TAILQ_FOREACH (request, &scheduler->backing_off, progress.link)
         wake_us = MIN(wake_us, request->progress.resume_us);
-    const int64_t now = ibis_now(engine);
+    const int64_t now = ibis_now(port);
     return wake_us > now ? wake_us - now : 0;
 }

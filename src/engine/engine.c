@@ -2,132 +2,186 @@
 #include "engine/state.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 /* More than can be outstanding, so a reply is never left unread while its deadline is judged. */
 enum { PACKETS_PER_TURN = 2 * IBIS_MAX_WINDOW + 64 };
 /* Replies that wait are read this many at a time, so that the far side is woken once for all. */
 enum { BURST = 8 };
 
-struct ibis_engine *ibis_engine_open(struct ibis_transport *transport, struct ibis_error *error)
+const struct ibis_settings ibis_default_settings = {.timeout_ms = 200,
+                                                    .retries = 3,
+                                                    .max_window = 8,
+                                                    .gsi_window = IBIS_MAX_WINDOW,
+                                                    .registry = &ibis_built_in,
+                                                    .drop_seed = 1};
+
+struct ibis_port *ibis_port_adopt(struct ibis_transport *transport, struct ibis_error *error)
 {
-    struct ibis_engine *engine = calloc(1, sizeof *engine);
-    if (engine == NULL) {
+    struct ibis_port *port = calloc(1, sizeof *port);
+    if (port == NULL) {
         transport->ops->close(transport);
         ibis_fail_memory(error);
         return NULL;
     }
-    engine->transport = transport;
+    port->transport = transport;
     /* Not from 1: the kernel discards an RMPP reply under an id used in the last 10 s. */
-    ibis_scheduler_init(&engine->scheduler, (uint32_t)ibis_now(engine));
-    ibis_engine_configure(engine, &(struct ibis_settings){.timeout_ms = 200,
-                                                          .retries = 3,
-                                                          .max_window = 8,
-                                                          .gsi_window = IBIS_MAX_WINDOW,
-                                                          .drop_seed = 1});
-    return engine;
+    ibis_scheduler_init(&port->scheduler, (uint32_t)ibis_now(port));
+    ibis_port_apply(port, &ibis_default_settings);
+    return port;
 }
 
-static void fail_pending(struct ibis_engine *engine)
+static void fail_pending(struct ibis_port *port)
 {
-    for (struct ibis_request *request; (request = ibis_any_scheduled(&engine->scheduler)) != NULL;)
-        ibis_complete(engine, request, (struct ibis_result){IBIS_ERROR, .error = &engine->failure});
-    ibis_feed_batches(engine);
+    for (struct ibis_transaction *request;
+         (request = ibis_any_scheduled(&port->scheduler)) != NULL;)
+        ibis_complete(port, request, (struct ibis_result){IBIS_ERROR, .error = &port->failure});
+    ibis_feed_batches(port);
 }
 
-void ibis_engine_close(struct ibis_engine *engine)
+void ibis_port_close(struct ibis_port *spent)
 {
-    if (!engine->failed)
-        ibis_fail(&engine->failure, IBIS_FAULT_CLOSED, "the port was closed");
-    engine->failed = true;
-    fail_pending(engine);
-    while (!LIST_EMPTY(&engine->handlers))
-        ibis_engine_unbind(engine, LIST_FIRST(&engine->handlers));
-    while (!LIST_EMPTY(&engine->taps))
-        ibis_engine_remove_tap(LIST_FIRST(&engine->taps));
-    engine->transport->ops->close(engine->transport);
-    free(engine);
+    struct ibis_port *port = spent;
+    if (port == NULL)
+        return;
+    if (!port->failed)
+        ibis_fail(&port->failure, IBIS_FAULT_CLOSED, "the port was closed");
+    port->failed = true;
+    fail_pending(port);
+    while (!LIST_EMPTY(&port->handlers))
+        ibis_port_unbind(port, LIST_FIRST(&port->handlers));
+    while (!LIST_EMPTY(&port->taps))
+        ibis_port_remove_tap(LIST_FIRST(&port->taps));
+    while (!LIST_EMPTY(&port->references))
+        ibis_port_forget(LIST_FIRST(&port->references));
+    port->transport->ops->close(port->transport);
+    free(port);
 }
 
-const struct ibis_settings *ibis_engine_settings(const struct ibis_engine *engine)
+const struct ibis_settings *ibis_port_settings(const struct ibis_port *port)
 {
-    return &engine->settings;
+    return &port->settings;
 }
 
-void ibis_engine_configure(struct ibis_engine *engine, const struct ibis_settings *settings)
+void ibis_port_apply(struct ibis_port *port, const struct ibis_settings *settings)
 {
-    const bool read_only = engine->settings.read_only || settings->read_only;
-    if (settings->drop_seed != engine->settings.drop_seed)
-        engine->dice = settings->drop_seed;
-    engine->settings = *settings;
-    engine->settings.read_only = read_only;
-    engine->settings.timeout_ms = MAX(settings->timeout_ms, 1);
-    engine->settings.window = MIN(settings->window, IBIS_MAX_WINDOW);
-    engine->settings.max_window = MAX(MIN(settings->max_window, IBIS_MAX_WINDOW), 1);
-    engine->settings.gsi_window = MAX(MIN(settings->gsi_window, IBIS_MAX_WINDOW), 1);
-    ibis_resize_windows(engine);
+    if (settings->drop_seed != port->settings.drop_seed)
+        port->dice = settings->drop_seed;
+    port->settings = *settings;
+    ibis_resize_windows(port);
 }
 
-const struct ibis_counters *ibis_engine_counters(const struct ibis_engine *engine)
+const struct ibis_counters *ibis_port_counters(const struct ibis_port *port)
 {
-    return &engine->counters;
+    return &port->counters;
 }
 
-struct ibis_transport *ibis_engine_transport(const struct ibis_engine *engine)
+struct ibis_transport *ibis_port_transport(const struct ibis_port *port)
 {
-    return engine->transport;
+    return port->transport;
 }
 
-uint32_t ibis_engine_smp_window(const struct ibis_engine *engine)
+uint32_t ibis_port_smp_window(const struct ibis_port *port)
 {
-    return engine->scheduler.smp.size;
+    return port->scheduler.smp.size;
 }
 
-size_t ibis_engine_pending(const struct ibis_engine *engine)
+size_t ibis_port_pending(const struct ibis_port *port)
 {
-    return engine->pending;
+    return port->pending;
 }
 
-const struct ibis_error *ibis_engine_failure(const struct ibis_engine *engine)
+const struct ibis_error *ibis_port_failure(const struct ibis_port *port)
 {
-    return engine->failed ? &engine->failure : NULL;
+    return port->failed ? &port->failure : NULL;
 }
 
-static void send_more(struct ibis_engine *engine)
+bool ibis_port_listens(const struct ibis_port *port)
 {
-    ibis_feed_batches(engine);
-    ibis_send_queued(engine);
+    return !LIST_EMPTY(&port->handlers);
 }
 
-static void handle(struct ibis_engine *engine, const struct ibis_packet *packet)
+void ibis_port_refer(struct ibis_port *port, struct ibis_port_reference *reference)
+{
+    reference->port = port;
+    LIST_INSERT_HEAD(&port->references, reference, link);
+}
+
+void ibis_port_forget(struct ibis_port_reference *reference)
+{
+    if (reference->port != NULL)
+        LIST_REMOVE(reference, link);
+    reference->port = NULL;
+}
+
+bool ibis_port_is_open(const struct ibis_port_reference *reference, struct ibis_error *error)
+{
+    return reference->port != NULL || ibis_fail(error, IBIS_FAULT_CLOSED, "the port was closed");
+}
+
+bool ibis_port_refresh(struct ibis_port *port, struct ibis_error *error)
+{
+    if (port->failed)
+        *error = port->failure;
+    else
+        port->transport->ops->refresh(port->transport);
+    return !port->failed;
+}
+
+uint64_t ibis_port_guid(const struct ibis_port *port)
+{
+    return port->transport->local.guid;
+}
+
+uint16_t ibis_port_lid(const struct ibis_port *port)
+{
+    return port->transport->local.lid;
+}
+
+uint16_t ibis_port_sm_lid(const struct ibis_port *port)
+{
+    return port->transport->local.sm_lid;
+}
+
+int ibis_port_descriptor(const struct ibis_port *port, size_t index)
+{
+    return index < port->transport->descriptor_count ? port->transport->descriptors[index] : -1;
+}
+
+static void send_more(struct ibis_port *port)
+{
+    ibis_feed_batches(port);
+    ibis_send_queued(port);
+}
+
+static void handle(struct ibis_port *port, const struct ibis_packet *packet)
 {
     if (packet->length < IBIS_HEADER_SIZE)
-        engine->counters.stray++;
+        port->counters.stray++;
     else if (packet->undelivered || ibis_mad_is_response(packet->mad))
-        ibis_match_reply(engine, packet);
+        ibis_match_reply(port, packet);
     else
-        ibis_dispatch(engine, packet);
+        ibis_dispatch(port, packet);
 }
 
-void ibis_engine_process(struct ibis_engine *engine, int64_t wait_us)
+void ibis_port_process(struct ibis_port *port, int64_t wait_us)
 {
-    const uint64_t completions = engine->completions;
-    send_more(engine);
-    const int64_t wake_us = engine->completions != completions ? 0 : ibis_engine_next_wake(engine);
+    const uint64_t completions = port->completions;
+    send_more(port);
+    const int64_t wake_us = port->completions != completions ? 0 : ibis_port_next_wake(port);
     if (wake_us >= 0 && wake_us < wait_us)
         wait_us = wake_us;
     struct ibis_packet packet;
-    for (uint32_t count = 1; count <= PACKETS_PER_TURN && ibis_receive(engine, wait_us, &packet);
+    for (uint32_t count = 1; count <= PACKETS_PER_TURN && ibis_receive(port, wait_us, &packet);
          count++, wait_us = 0) {
-        handle(engine, &packet);
-        if (count % BURST == 0 || TAILQ_EMPTY(&engine->scheduler.flights))
-            send_more(engine);
-        if (TAILQ_EMPTY(&engine->scheduler.flights) && LIST_EMPTY(&engine->handlers))
+        handle(port, &packet);
+        if (count % BURST == 0 || TAILQ_EMPTY(&port->scheduler.flights))
+            send_more(port);
+        if (TAILQ_EMPTY(&port->scheduler.flights) && LIST_EMPTY(&port->handlers))
             break; /* spares a lone request one system call */
     }
-    send_more(engine);
-    if (engine->failed)
-        fail_pending(engine);
-    else if (engine->pending > 0)
-        ibis_expire(engine);
+    send_more(port);
+    if (port->failed)
+        fail_pending(port);
+    else if (port->pending > 0)
+        ibis_expire(port);
 }

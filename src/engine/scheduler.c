@@ -93,9 +93,9 @@ void ibis_note_answering(struct ibis_scheduler *scheduler, struct ibis_destinati
         answers ? destination->key : 0;
 }
 
-bool ibis_schedule(struct ibis_scheduler *scheduler, struct ibis_request *request)
+bool ibis_schedule(struct ibis_scheduler *scheduler, struct ibis_transaction *request)
 {
-    const bool smp = ibis_class_is_smp(ibis_request_mad(request)[IBIS_AT_CLASS]);
+    const bool smp = ibis_class_is_smp(ibis_transaction_mad(request)[IBIS_AT_CLASS]);
     const uint64_t key =
         request->destination != 0 ? request->destination : ibis_address_hash(&request->address);
     struct ibis_destination *destination =
@@ -108,7 +108,7 @@ bool ibis_schedule(struct ibis_scheduler *scheduler, struct ibis_request *reques
     return true;
 }
 
-static void move_to_stage(struct ibis_scheduler *scheduler, struct ibis_request *request,
+static void move_to_stage(struct ibis_scheduler *scheduler, struct ibis_transaction *request,
                           enum ibis_stage stage)
 {
     struct ibis_progress *progress = &request->progress;
@@ -120,14 +120,14 @@ static void move_to_stage(struct ibis_scheduler *scheduler, struct ibis_request 
     progress->stage = (uint8_t)stage;
 }
 
-void ibis_schedule_again(struct ibis_scheduler *scheduler, struct ibis_request *request)
+void ibis_schedule_again(struct ibis_scheduler *scheduler, struct ibis_transaction *request)
 {
     move_to_stage(scheduler, request, IBIS_QUEUED);
     TAILQ_INSERT_HEAD(&request->progress.destination->queue, request, progress.link);
     reconsider(scheduler, request->progress.destination);
 }
 
-void ibis_schedule_later(struct ibis_scheduler *scheduler, struct ibis_request *request,
+void ibis_schedule_later(struct ibis_scheduler *scheduler, struct ibis_transaction *request,
                          int64_t resume_us)
 {
     move_to_stage(scheduler, request, IBIS_BACKING_OFF);
@@ -146,7 +146,7 @@ static void disown(struct ibis_flight *flight)
     flight->request = NULL;
 }
 
-void ibis_disown_flights(struct ibis_scheduler *scheduler, struct ibis_request *request)
+void ibis_disown_flights(struct ibis_scheduler *scheduler, struct ibis_transaction *request)
 {
     for (struct ibis_flight *flight; (flight = LIST_FIRST(&request->progress.flights)) != NULL;) {
         disown(flight);
@@ -155,14 +155,14 @@ void ibis_disown_flights(struct ibis_scheduler *scheduler, struct ibis_request *
     }
 }
 
-void ibis_unschedule(struct ibis_scheduler *scheduler, struct ibis_request *request)
+void ibis_unschedule(struct ibis_scheduler *scheduler, struct ibis_transaction *request)
 {
     move_to_stage(scheduler, request, IBIS_IDLE);
     ibis_disown_flights(scheduler, request);
     release(scheduler, request->progress.destination);
 }
 
-struct ibis_request *ibis_next_in_turn(struct ibis_scheduler *scheduler, struct ibis_lane *lane)
+struct ibis_transaction *ibis_next_in_turn(struct ibis_scheduler *scheduler, struct ibis_lane *lane)
 {
     while (lane->ready_count > 0 && ibis_lane_room(lane) > 0) {
         struct ibis_destination *destination = TAILQ_FIRST(&lane->ready);
@@ -173,7 +173,7 @@ struct ibis_request *ibis_next_in_turn(struct ibis_scheduler *scheduler, struct 
     return NULL;
 }
 
-struct ibis_request *ibis_any_scheduled(struct ibis_scheduler *scheduler)
+struct ibis_transaction *ibis_any_scheduled(struct ibis_scheduler *scheduler)
 {
     while (!TAILQ_EMPTY(&scheduler->flights)) {
         struct ibis_flight *flight = TAILQ_FIRST(&scheduler->flights);
@@ -189,7 +189,7 @@ struct ibis_request *ibis_any_scheduled(struct ibis_scheduler *scheduler)
 }
 
 struct ibis_flight *ibis_flight_start(struct ibis_scheduler *scheduler,
-                                      struct ibis_request *request)
+                                      struct ibis_transaction *request)
 {
     struct ibis_flight *flight = NULL;
     do
@@ -205,7 +205,7 @@ struct ibis_flight *ibis_flight_start(struct ibis_scheduler *scheduler,
         .destination = destination,
         .serial = ++scheduler->serial,
         .tid = scheduler->next_tid,
-        .mgmt_class = ibis_request_mad(request)[IBIS_AT_CLASS],
+        .mgmt_class = ibis_transaction_mad(request)[IBIS_AT_CLASS],
         .load = {(uint8_t)++destination->lane->in_window, (uint8_t)++destination->on_time},
         .on_time = true,
         .in_window = true,

@@ -2,7 +2,7 @@
 #ifndef IBIS_ENGINE_SCHEDULER_H
 #define IBIS_ENGINE_SCHEDULER_H
 
-#include "engine/request.h"
+#include "engine/transaction.h"
 
 enum {
     IBIS_MAX_WINDOW = 128,
@@ -11,7 +11,7 @@ enum {
     IBIS_DESTINATION_BUCKETS = 8192,
 };
 
-TAILQ_HEAD(ibis_requests, ibis_request);
+TAILQ_HEAD(ibis_transactions, ibis_transaction);
 
 /* SMPs have one lane, and all other classes another. */
 struct ibis_lane {
@@ -28,7 +28,7 @@ struct ibis_lane {
 struct ibis_destination {
     LIST_ENTRY(ibis_destination) bucket;
     TAILQ_ENTRY(ibis_destination) turn;
-    struct ibis_requests queue;
+    struct ibis_transactions queue;
     struct ibis_lane *lane;
     uint64_t key, latest_answered;
     uint32_t flights, on_time, references;
@@ -43,7 +43,7 @@ struct ibis_destination {
 struct ibis_flight {
     TAILQ_ENTRY(ibis_flight) link;
     LIST_ENTRY(ibis_flight) sibling;
-    struct ibis_request *request;
+    struct ibis_transaction *request;
     struct ibis_destination *destination; /* NULL: the slot is free */
     uint64_t serial;
     int64_t sent_us, deadline_us;
@@ -63,8 +63,8 @@ struct ibis_scheduler {
     struct ibis_window window;
     uint64_t serial;
     uint32_t next_tid, expired_count;
-    TAILQ_HEAD(, ibis_flight) flights; /* oldest first, without the expired */
-    struct ibis_requests backing_off;  /* after BUSY */
+    TAILQ_HEAD(, ibis_flight) flights;    /* oldest first, without the expired */
+    struct ibis_transactions backing_off; /* after BUSY */
 
     struct ibis_flight slots[IBIS_FLIGHT_SLOTS]; /* by transaction id */
     LIST_HEAD(ibis_destinations, ibis_destination) destinations[IBIS_DESTINATION_BUCKETS];
@@ -74,25 +74,26 @@ struct ibis_scheduler {
 /* The scheduler must be zeroed. */
 void ibis_scheduler_init(struct ibis_scheduler *scheduler, uint32_t first_tid);
 
-bool ibis_schedule(struct ibis_scheduler *scheduler, struct ibis_request *request);
+bool ibis_schedule(struct ibis_scheduler *scheduler, struct ibis_transaction *request);
 /* At the front of its queue, since it has waited once already. */
-void ibis_schedule_again(struct ibis_scheduler *scheduler, struct ibis_request *request);
-void ibis_schedule_later(struct ibis_scheduler *scheduler, struct ibis_request *request,
+void ibis_schedule_again(struct ibis_scheduler *scheduler, struct ibis_transaction *request);
+void ibis_schedule_later(struct ibis_scheduler *scheduler, struct ibis_transaction *request,
                          int64_t resume_us);
-void ibis_unschedule(struct ibis_scheduler *scheduler, struct ibis_request *request);
+void ibis_unschedule(struct ibis_scheduler *scheduler, struct ibis_transaction *request);
 /* Lets the request's tries go on without it. */
-void ibis_disown_flights(struct ibis_scheduler *scheduler, struct ibis_request *request);
+void ibis_disown_flights(struct ibis_scheduler *scheduler, struct ibis_transaction *request);
 
 uint32_t ibis_lane_room(const struct ibis_lane *lane);
 /* The request that may be sent now, or NULL. */
-struct ibis_request *ibis_next_in_turn(struct ibis_scheduler *scheduler, struct ibis_lane *lane);
+struct ibis_transaction *ibis_next_in_turn(struct ibis_scheduler *scheduler,
+                                           struct ibis_lane *lane);
 /* Any scheduled request, or NULL. It ends the flights that have none. */
-struct ibis_request *ibis_any_scheduled(struct ibis_scheduler *scheduler);
+struct ibis_transaction *ibis_any_scheduled(struct ibis_scheduler *scheduler);
 void ibis_note_answering(struct ibis_scheduler *scheduler, struct ibis_destination *destination,
                          bool answers);
 
 struct ibis_flight *ibis_flight_start(struct ibis_scheduler *scheduler,
-                                      struct ibis_request *request);
+                                      struct ibis_transaction *request);
 /* NULL if no try has this transaction id. */
 struct ibis_flight *ibis_flight_of(struct ibis_scheduler *scheduler, uint32_t tid);
 void ibis_flight_overdue(const struct ibis_scheduler *scheduler, struct ibis_flight *flight);

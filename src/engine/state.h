@@ -9,7 +9,7 @@
 
 enum { IBIS_CHANGE_BUCKETS = 1024 };
 
-struct ibis_engine {
+struct ibis_port {
     struct ibis_transport *transport;
     struct ibis_settings settings;
     struct ibis_counters counters;
@@ -23,46 +23,47 @@ struct ibis_engine {
     LIST_HEAD(, ibis_batch) batches;
     LIST_HEAD(, ibis_handler) handlers;
     LIST_HEAD(, ibis_tap) taps;
+    LIST_HEAD(, ibis_port_reference) references;
     struct ibis_change *changes[IBIS_CHANGE_BUCKETS];
     struct ibis_scheduler scheduler;
 };
 
-static inline int64_t ibis_now(const struct ibis_engine *engine)
+static inline int64_t ibis_now(const struct ibis_port *port)
 {
-    return engine->transport->ops->now_us(engine->transport);
+    return port->transport->ops->now_us(port->transport);
 }
 
 /* wire.c: the one way out and in. A device that is gone marks the engine as failed. */
-bool ibis_writes(const struct ibis_engine *engine, const uint8_t *mad);
-bool ibis_may_send(const struct ibis_engine *engine, const uint8_t *mad, bool acts,
+bool ibis_writes(const struct ibis_port *port, const uint8_t *mad);
+bool ibis_may_send(const struct ibis_port *port, const uint8_t *mad, bool acts,
                    struct ibis_error *error);
-bool ibis_transmit(struct ibis_engine *engine, const struct ibis_packet *packet,
+bool ibis_transmit(struct ibis_port *port, const struct ibis_packet *packet,
                    struct ibis_error *error);
-bool ibis_receive(struct ibis_engine *engine, int64_t wait_us, struct ibis_packet *packet);
+bool ibis_receive(struct ibis_port *port, int64_t wait_us, struct ibis_packet *packet);
 
 /* requests.c: a request's way in and out. */
-uint32_t ibis_retries_of(const struct ibis_engine *engine, const struct ibis_request *request);
-bool ibis_request_writes(const struct ibis_engine *engine, const struct ibis_request *request);
-void ibis_complete(struct ibis_engine *engine, struct ibis_request *request,
+uint32_t ibis_retries_of(const struct ibis_port *port, const struct ibis_transaction *request);
+bool ibis_transaction_writes(const struct ibis_port *port, const struct ibis_transaction *request);
+void ibis_complete(struct ibis_port *port, struct ibis_transaction *request,
                    struct ibis_result result);
 
 /* sender.c */
-void ibis_send_queued(struct ibis_engine *engine);
+void ibis_send_queued(struct ibis_port *port);
 
 /* deadlines.c: what time and silence mean. */
-void ibis_resize_windows(struct ibis_engine *engine);
-void ibis_note_reply(struct ibis_engine *engine, struct ibis_flight *flight);
-void ibis_note_undelivered(struct ibis_engine *engine, struct ibis_flight *flight);
-void ibis_expire(struct ibis_engine *engine);
+void ibis_resize_windows(struct ibis_port *port);
+void ibis_note_reply(struct ibis_port *port, struct ibis_flight *flight);
+void ibis_note_undelivered(struct ibis_port *port, struct ibis_flight *flight);
+void ibis_expire(struct ibis_port *port);
 
 /* replies.c */
-void ibis_match_reply(struct ibis_engine *engine, const struct ibis_packet *packet);
-void ibis_match_unclaimed(struct ibis_engine *engine, const struct ibis_packet *packet);
+void ibis_match_reply(struct ibis_port *port, const struct ibis_packet *packet);
+void ibis_match_unclaimed(struct ibis_port *port, const struct ibis_packet *packet);
 
 /* handlers.c */
-void ibis_dispatch(struct ibis_engine *engine, const struct ibis_packet *packet);
+void ibis_dispatch(struct ibis_port *port, const struct ibis_packet *packet);
 
 /* change.c, then batch.c */
-void ibis_feed_batches(struct ibis_engine *engine);
+void ibis_feed_batches(struct ibis_port *port);
 
 #endif

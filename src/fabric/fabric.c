@@ -37,23 +37,32 @@ const struct ibis_term ibis_causes[] = {
 };
 
 const struct ibis_term ibis_walked_attributes[] = {
-    {"NodeInfo", IBIS_NODE_INFO},
-    {"NodeDescription", IBIS_NODE_DESCRIPTION},
-    {"SwitchInfo", IBIS_SWITCH_INFO},
-    {"PortInfo", IBIS_PORT_INFO},
-    {"MlnxExtPortInfo", IBIS_VENDOR_PORT_INFO},
+    {"NodeInfo", IBIS_NodeInfo_ID},
+    {"NodeDescription", IBIS_NodeDescription_ID},
+    {"SwitchInfo", IBIS_SwitchInfo_ID},
+    {"PortInfo", IBIS_PortInfo_ID},
+    {"MlnxExtPortInfo", IBIS_MlnxExtPortInfo_ID},
     {NULL, 0},
 };
 
 const struct ibis_term ibis_address_kinds[] = {
     {"node", IBIS_BY_NODE_GUID}, {"port", IBIS_BY_PORT_GUID}, {"lid", IBIS_BY_LID}, {NULL, 0}};
 
-const struct ibis_term ibis_port_states[] = {
-    {"Down", 1}, {"Init", 2}, {"Armed", 3}, {"Active", 4}, {NULL, 0}};
+const struct ibis_term ibis_port_states[] = {{"Down", IBIS_PortInfo_PortState_Down},
+                                             {"Init", IBIS_PortInfo_PortState_Init},
+                                             {"Armed", IBIS_PortInfo_PortState_Armed},
+                                             {"Active", IBIS_PortInfo_PortState_Active},
+                                             {NULL, 0}};
 
 const struct ibis_term ibis_physical_states[] = {
-    {"Sleep", 1},  {"Polling", 2},           {"Disabled", 3}, {"PortConfigurationTraining", 4},
-    {"LinkUp", 5}, {"LinkErrorRecovery", 6}, {"PhyTest", 7},  {NULL, 0},
+    {"Sleep", IBIS_PortInfo_PortPhysicalState_Sleep},
+    {"Polling", IBIS_PortInfo_PortPhysicalState_Polling},
+    {"Disabled", IBIS_PortInfo_PortPhysicalState_Disabled},
+    {"PortConfigurationTraining", IBIS_PortInfo_PortPhysicalState_PortConfigurationTraining},
+    {"LinkUp", IBIS_PortInfo_PortPhysicalState_LinkUp},
+    {"LinkErrorRecovery", IBIS_PortInfo_PortPhysicalState_LinkErrorRecovery},
+    {"PhyTest", IBIS_PortInfo_PortPhysicalState_PhyTest},
+    {NULL, 0},
 };
 
 const char *ibis_term_name(const struct ibis_term *terms, uint32_t code)
@@ -93,24 +102,24 @@ struct ibis_fabric *ibis_fabric_create(enum ibis_source source, struct ibis_erro
     return fabric;
 }
 
-void ibis_fabric_free(struct ibis_fabric *fabric)
+void ibis_fabric_free(struct ibis_fabric *spent)
 {
-    if (fabric == NULL)
+    if (spent == NULL)
         return;
-    for (size_t i = 0; i < fabric->node_count; i++) {
-        struct ibis_node *node = fabric->nodes[i];
+    for (size_t i = 0; i < spent->node_count; i++) {
+        struct ibis_node *node = spent->nodes[i];
         for (unsigned number = 0; number <= node->port_count; number++)
             free(node->ports[number].vendor_info);
         free(node->description);
         free(node->alias);
         free(node);
     }
-    ibis_index_clear(&fabric->addresses);
-    ibis_index_clear(&fabric->names);
-    free(fabric->nodes);
-    free(fabric->gaps);
-    free(fabric->duplicates);
-    free(fabric);
+    ibis_index_clear(&spent->addresses);
+    ibis_index_clear(&spent->names);
+    free(spent->nodes);
+    free(spent->gaps);
+    free(spent->duplicates);
+    free(spent);
 }
 
 struct ibis_node *ibis_fabric_add_node(struct ibis_fabric *fabric, uint8_t type, uint8_t port_count,
@@ -173,9 +182,9 @@ void ibis_node_set_info(struct ibis_node *node, const uint8_t *info)
 {
     memcpy(node->info, info, sizeof node->info);
     node->has_info = true;
-    node->system_guid = ibis_smp_field(info, NODE_SYSTEM_GUID);
-    node->vendor = (uint32_t)ibis_smp_field(info, NODE_VENDOR);
-    node->device = (uint16_t)ibis_smp_field(info, NODE_DEVICE);
+    node->system_guid = ibis_get(info, IBIS_NodeInfo_SystemImageGUID);
+    node->vendor = (uint32_t)ibis_get(info, IBIS_NodeInfo_VendorID);
+    node->device = (uint16_t)ibis_get(info, IBIS_NodeInfo_DeviceID);
 }
 
 bool ibis_node_describe(struct ibis_node *node, const void *text, size_t length,
@@ -198,13 +207,13 @@ void ibis_node_set_switch_info(struct ibis_node *node, const uint8_t *data)
 {
     memcpy(node->switch_info, data, sizeof node->switch_info);
     node->has_switch_info = true;
-    node->enhanced_port_0 = ibis_smp_byte(data, SWITCH_ENHANCED_PORT_0) != 0;
+    node->enhanced_port_0 = ibis_get_byte(data, IBIS_SwitchInfo_EnhancedPort0) != 0;
 }
 
 void ibis_node_port_set_info(struct ibis_node_port *port, const uint8_t *data)
 {
     memcpy(port->info, data, sizeof port->info);
-    memset(port->info, 0, IBIS_M_KEY_SIZE);
+    ibis_put(port->info, IBIS_PortInfo_M_Key, 0);
     port->has_info = true;
 }
 
@@ -217,31 +226,31 @@ bool ibis_node_port_set_vendor_info(struct ibis_node_port *port, const uint8_t *
     return true;
 }
 
-const uint8_t *ibis_node_port_raw(const struct ibis_node_port *port, uint16_t attribute,
+const uint8_t *ibis_node_port_raw(const struct ibis_node_port *node_port, uint16_t attribute,
                                   size_t *size)
 {
-    const struct ibis_node *node = port->node;
-    *size = attribute == IBIS_NODE_INFO ? IBIS_NODE_INFO_SIZE : IBIS_SMP_DATA_SIZE;
+    const struct ibis_node *node = node_port->node;
+    *size = attribute == IBIS_NodeInfo_ID ? IBIS_NodeInfo_SIZE : IBIS_SMP_DATA_SIZE;
     switch (attribute) {
-    case IBIS_NODE_INFO:
+    case IBIS_NodeInfo_ID:
         return node->has_info ? node->info : NULL;
-    case IBIS_NODE_DESCRIPTION:
+    case IBIS_NodeDescription_ID:
         return node->has_raw_description ? node->raw_description : NULL;
-    case IBIS_SWITCH_INFO:
+    case IBIS_SwitchInfo_ID:
         return node->has_switch_info ? node->switch_info : NULL;
-    case IBIS_PORT_INFO:
-        return port->has_info ? port->info : NULL;
+    case IBIS_PortInfo_ID:
+        return node_port->has_info ? node_port->info : NULL;
     default:
-        return port->vendor_info;
+        return node_port->vendor_info;
     }
 }
 
 bool ibis_port_info_is_up(const uint8_t *info)
 {
-    const uint8_t physical = ibis_smp_byte(info, PORT_PHYSICAL_STATE);
-    return physical == IBIS_PHYSICAL_LINK_UP ||
-           (physical == IBIS_PHYSICAL_RECOVERING &&
-            ibis_smp_byte(info, PORT_STATE) >= IBIS_STATE_INIT);
+    const uint8_t physical = ibis_get_byte(info, IBIS_PortInfo_PortPhysicalState);
+    return physical == IBIS_PortInfo_PortPhysicalState_LinkUp ||
+           (physical == IBIS_PortInfo_PortPhysicalState_LinkErrorRecovery &&
+            ibis_get_byte(info, IBIS_PortInfo_PortState) >= IBIS_PortInfo_PortState_Init);
 }
 
 struct ibis_node_port *ibis_node_main_port(struct ibis_node *node)

@@ -2,17 +2,15 @@
 #ifndef IBIS_FABRIC_FABRIC_H
 #define IBIS_FABRIC_FABRIC_H
 
-#include "fabric/fields.h"
 #include "fabric/index.h"
 #include "mad/mad.h"
+
+#include <ibis/fabric.h>
+#include <ibis/fields.h>
 
 enum { IBIS_MAX_NODES = 65536, IBIS_MAX_FABRIC_PORTS = 524288, IBIS_MAX_GAPS = 1 << 21 };
 enum { IBIS_MAX_NOTES = 20, IBIS_NOTE_SIZE = 200 };
 enum { IBIS_UNKNOWN_LID = -1, IBIS_NODE_ID_SIZE = 32 };
-
-enum ibis_node_type { IBIS_CA = 1, IBIS_SWITCH = 2, IBIS_ROUTER = 3 };
-
-enum ibis_role { IBIS_ROLE_HOST, IBIS_ROLE_SWITCH, IBIS_ROLE_ROUTER, IBIS_ROLE_AGGREGATION };
 
 /* Where the facts first came from. Only a walk has raw attributes. */
 enum ibis_source { IBIS_FROM_WALK, IBIS_FROM_TEXT, IBIS_FROM_PORTS };
@@ -58,7 +56,7 @@ struct ibis_node {
     char *alias;       /* from a node name map, or NULL */
     bool enhanced_port_0;
     bool has_info, has_raw_description, has_switch_info;
-    uint8_t info[IBIS_NODE_INFO_SIZE];
+    uint8_t info[IBIS_NodeInfo_SIZE];
     uint8_t raw_description[IBIS_SMP_DATA_SIZE], switch_info[IBIS_SMP_DATA_SIZE];
 
     struct ibis_route route;
@@ -129,7 +127,6 @@ const char *ibis_term_name(const struct ibis_term *terms, uint32_t code);
 const struct ibis_term *ibis_term_find(const struct ibis_term *terms, const char *name);
 
 struct ibis_fabric *ibis_fabric_create(enum ibis_source source, struct ibis_error *error);
-void ibis_fabric_free(struct ibis_fabric *fabric);
 
 /* Fails with IBIS_FAULT_ARGUMENT past the limits. */
 struct ibis_node *ibis_fabric_add_node(struct ibis_fabric *fabric, uint8_t type, uint8_t port_count,
@@ -151,19 +148,11 @@ void ibis_node_port_set_info(struct ibis_node_port *port, const uint8_t *data);
 bool ibis_node_port_set_vendor_info(struct ibis_node_port *port, const uint8_t *data,
                                     struct ibis_error *error);
 
-/* The bytes of a walked attribute, or NULL. */
-const uint8_t *ibis_node_port_raw(const struct ibis_node_port *port, uint16_t attribute,
-                                  size_t *size);
-
 /* Whether a PortInfo shows a link that SMPs can cross. */
 bool ibis_port_info_is_up(const uint8_t *info);
 
 /* A switch's port 0, or an adapter's first port that is present; failing that, slot 0. */
 struct ibis_node_port *ibis_node_main_port(struct ibis_node *node);
-/* From what the node says of itself; an alias has no say. */
-enum ibis_role ibis_node_role(const struct ibis_node *node);
-/* The alias, else the description; never NULL. */
-const char *ibis_node_name(const struct ibis_node *node);
 void ibis_node_id(const struct ibis_node *node, char id[IBIS_NODE_ID_SIZE]);
 
 /* Each link has exactly one first end. */

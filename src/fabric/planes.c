@@ -21,8 +21,8 @@ bool ibis_may_have_planes(struct ibis_node *node)
 
 bool ibis_is_live_plane(struct ibis_node *node, const uint8_t *info)
 {
-    const int32_t known = (int32_t)ibis_smp_field(ibis_node_main_port(node)->info, PORT_LID);
-    const int32_t lid = (int32_t)ibis_smp_field(info, PORT_LID);
+    const int32_t known = (int32_t)ibis_get(ibis_node_main_port(node)->info, IBIS_PortInfo_LID);
+    const int32_t lid = (int32_t)ibis_get(info, IBIS_PortInfo_LID);
     return ibis_port_info_is_up(info) &&
            (lid == known || !ibis_lid_is_assigned(lid) || !ibis_lid_is_assigned(known));
 }

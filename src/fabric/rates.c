@@ -16,22 +16,31 @@ static const uint32_t lane_mbps[] = {2500, 5000, 10000, 10000, 14000, 25000, 500
 
 /* A PortInfo field in its three versions, and what each of its bits stands for. */
 struct rate_field {
-    enum ibis_smp_field fields[3];
+    ibis_field_id fields[3];
     uint16_t meanings[5];
 };
 
-static const struct rate_field width_field = {
-    {PORT_WIDTH_SUPPORTED, PORT_WIDTH_ENABLED, PORT_WIDTH_ACTIVE}, {X1, X4, X8, X12, X2}};
+static const struct rate_field width_field = {{IBIS_PortInfo_LinkWidthSupported,
+                                               IBIS_PortInfo_LinkWidthEnabled,
+                                               IBIS_PortInfo_LinkWidthActive},
+                                              {X1, X4, X8, X12, X2}};
 
 /* Each overrides the one before it. */
 static const struct rate_field speed_fields[] = {
-    {{PORT_SPEED_SUPPORTED, PORT_SPEED_ENABLED, PORT_SPEED_ACTIVE}, {SDR, DDR, QDR}},
-    {{PORT_EXT_SUPPORTED, PORT_EXT_ENABLED, PORT_EXT_ACTIVE}, {FDR, EDR, HDR, NDR}},
-    {{PORT_EXT_2_SUPPORTED, PORT_EXT_2_ENABLED, PORT_EXT_2_ACTIVE}, {XDR}},
+    {{IBIS_PortInfo_LinkSpeedSupported, IBIS_PortInfo_LinkSpeedEnabled,
+      IBIS_PortInfo_LinkSpeedActive},
+     {SDR, DDR, QDR}},
+    {{IBIS_PortInfo_LinkSpeedExtSupported, IBIS_PortInfo_LinkSpeedExtEnabled,
+      IBIS_PortInfo_LinkSpeedExtActive},
+     {FDR, EDR, HDR, NDR}},
+    {{IBIS_PortInfo_LinkSpeedExtSupported2, IBIS_PortInfo_LinkSpeedExtEnabled2,
+      IBIS_PortInfo_LinkSpeedExtActive2},
+     {XDR}},
 };
 
-static const enum ibis_smp_field fdr10_fields[] = {VENDOR_FDR10_SUPPORTED, VENDOR_FDR10_ENABLED,
-                                                   VENDOR_FDR10_ACTIVE};
+static const ibis_field_id fdr10_fields[] = {IBIS_MlnxExtPortInfo_LinkSpeedSupported,
+                                             IBIS_MlnxExtPortInfo_LinkSpeedEnabled,
+                                             IBIS_MlnxExtPortInfo_LinkSpeedActive};
 
 /* LinkSpeedExtEnabled's code for "none". */
 enum { EXT_DISABLED = 30 };
@@ -47,7 +56,7 @@ static uint16_t meanings_of(const struct rate_field *field, uint8_t code)
 
 static uint16_t active(const struct rate_field *field, const uint8_t *info)
 {
-    const uint8_t code = ibis_smp_byte(info, field->fields[IBIS_RATES_ACTIVE]);
+    const uint8_t code = ibis_get_byte(info, field->fields[IBIS_RATES_ACTIVE]);
     const uint16_t meaning = (code & (code - 1)) == 0 ? meanings_of(field, code) : 0;
     return meaning != 0 ? meaning : (uint16_t)(IBIS_RATE_UNNAMED | code);
 }
@@ -58,16 +67,16 @@ static unsigned valid_speed_fields(const struct ibis_node_port *port)
     const struct ibis_node_port *owner = port->node->type == IBIS_SWITCH ? port->node->ports : port;
     if (!owner->has_info)
         return 3;
-    if (!ibis_smp_byte(owner->info, PORT_HAS_EXT_SPEEDS))
+    if (!ibis_get_byte(owner->info, IBIS_PortInfo_IsExtendedSpeedsSupported))
         return 1;
-    const bool second = ibis_smp_byte(owner->info, PORT_HAS_MASK_2) &&
-                        ibis_smp_byte(owner->info, PORT_HAS_EXT_SPEEDS_2);
+    const bool second = ibis_get_byte(owner->info, IBIS_PortInfo_IsCapabilityMask2Supported) &&
+                        ibis_get_byte(owner->info, IBIS_PortInfo_IsExtendedSpeeds2Supported);
     return second ? 3 : 2;
 }
 
 static bool has_fdr10(const struct ibis_node_port *port, enum ibis_rate_set which)
 {
-    return port->vendor_info != NULL && ibis_smp_byte(port->vendor_info, fdr10_fields[which]);
+    return port->vendor_info != NULL && ibis_get_byte(port->vendor_info, fdr10_fields[which]) & 1;
 }
 
 uint16_t ibis_active_width(const struct ibis_node_port *port)
@@ -78,7 +87,7 @@ uint16_t ibis_active_width(const struct ibis_node_port *port)
 uint16_t ibis_active_speed(const struct ibis_node_port *port)
 {
     unsigned i = valid_speed_fields(port) - 1;
-    while (i > 0 && ibis_smp_byte(port->info, speed_fields[i].fields[IBIS_RATES_ACTIVE]) == 0)
+    while (i > 0 && ibis_get_byte(port->info, speed_fields[i].fields[IBIS_RATES_ACTIVE]) == 0)
         i--;
     const uint16_t speed = active(&speed_fields[i], port->info);
     return speed == QDR && has_fdr10(port, IBIS_RATES_ACTIVE) ? FDR10 : speed;
@@ -86,14 +95,14 @@ uint16_t ibis_active_speed(const struct ibis_node_port *port)
 
 uint16_t ibis_width_set(const struct ibis_node_port *port, enum ibis_rate_set which)
 {
-    return meanings_of(&width_field, ibis_smp_byte(port->info, width_field.fields[which]));
+    return meanings_of(&width_field, ibis_get_byte(port->info, width_field.fields[which]));
 }
 
 uint16_t ibis_speed_set(const struct ibis_node_port *port, enum ibis_rate_set which)
 {
     uint16_t set = has_fdr10(port, which) ? FDR10 : 0;
     for (unsigned i = valid_speed_fields(port); i-- > 0;) {
-        const uint8_t code = ibis_smp_byte(port->info, speed_fields[i].fields[which]);
+        const uint8_t code = ibis_get_byte(port->info, speed_fields[i].fields[which]);
         if (code != EXT_DISABLED)
             set |= meanings_of(&speed_fields[i], code);
     }

@@ -17,8 +17,8 @@ static void decode_ports(struct ibis_node *node)
             port->lid = node->ports[0].lid;
             port->lmc = node->ports[0].lmc;
         } else if (port->has_info) {
-            port->lid = (int32_t)ibis_smp_field(port->info, PORT_LID);
-            port->lmc = ibis_smp_byte(port->info, PORT_LMC);
+            port->lid = (int32_t)ibis_get(port->info, IBIS_PortInfo_LID);
+            port->lmc = ibis_get_byte(port->info, IBIS_PortInfo_LMC);
         }
         if (port->has_info) {
             const bool up = number > 0 && ibis_port_info_is_up(port->info);

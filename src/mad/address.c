@@ -1,6 +1,7 @@
 #include "mad/address.h"
 
 #include <ctype.h>
+#include <ibis/handler.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,4 +73,9 @@ uint64_t ibis_address_hash(const struct ibis_address *address)
     for (size_t i = 0; address->grh.present && i < IBIS_GID_SIZE; i++)
         hash = (hash ^ address->grh.gid[i]) * prime;
     return hash | UINT64_C(1) << 63;
+}
+
+uint16_t ibis_address_lid(const struct ibis_address *address)
+{
+    return address->lid;
 }

@@ -1,76 +1,64 @@
 #include "mad/layout.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-struct ibis_block {
-    struct ibis_block *next;
-    max_align_t bytes[];
-};
-
-struct ibis_layout *ibis_layout_create(void)
-{
-    return calloc(1, sizeof(struct ibis_layout));
-}
-
-void *ibis_layout_allocate(struct ibis_layout *layout, size_t count, size_t size)
-{
-    struct ibis_block *block = calloc(1, sizeof *block + count * size);
-    if (block == NULL)
-        return NULL;
-    block->next = layout->blocks;
-    layout->blocks = block;
-    return block->bytes;
-}
-
-void ibis_layout_destroy(struct ibis_layout *layout)
-{
-    while (layout->blocks != NULL) {
-        struct ibis_block *block = layout->blocks;
-        layout->blocks = block->next;
-        free(block);
-    }
-    free(layout);
-}
-
-static struct ibis_layout *named(const struct ibis_registry *registry, const char *name)
-{
-    struct ibis_layout *layout = registry->newest;
-    while (layout != NULL && strcasecmp(layout->name.text, name) != 0)
-        layout = layout->older;
-    return layout;
-}
+const char *const ibis_type_names[] = {"integer", "hex",   "guid",   "key", "gid",
+                                       "string",  "bytes", "layout", NULL};
 
 bool ibis_registry_add(struct ibis_registry *registry, struct ibis_layout *layout,
                        struct ibis_error *error)
 {
-    struct ibis_layout *namesake = named(registry, layout->name.text);
-    if (namesake != NULL && namesake->built_in)
-        return ibis_fail(error, IBIS_FAULT_ARGUMENT, "%s is built in: choose another name",
-                         namesake->name.text);
+    const struct ibis_layout *earlier = ibis_registry_named(registry, layout->name.text, NULL);
+    if (earlier != NULL && earlier->built_in)
+        return ibis_refuse(error, "%s is built in: choose another name", earlier->name.text);
     if (!ibis_layout_check(layout, error))
         return false;
-    if (namesake != NULL)
-        namesake->replaced = true;
+    for (struct ibis_layout *other = registry->newest_declared; other;
+         other = other->older_declared)
+        other->replaced |= other == earlier;
     layout->older = registry->newest;
-    registry->newest = layout;
+    layout->older_declared = registry->newest_declared;
+    registry->newest = registry->newest_declared = layout;
     return true;
 }
 
 void ibis_registry_clear(struct ibis_registry *registry)
 {
-    while (registry->newest != NULL) {
-        struct ibis_layout *layout = registry->newest;
+    while (registry->newest_declared != NULL) {
+        struct ibis_layout *layout = registry->newest_declared;
         registry->newest = layout->older;
-        ibis_layout_destroy(layout);
+        registry->newest_declared = layout->older_declared;
+        ibis_arena_clear(&layout->memory);
+        free(layout);
     }
 }
 
-const struct ibis_layout *ibis_registry_named(const struct ibis_registry *registry,
-                                              const char *name)
+void ibis_offer_name(struct ibis_error *error, const char *typed, const char *name,
+                     unsigned *offered)
 {
-    return named(registry, name);
+    enum { SHORTEST = 3, MOST = 5 };
+    if (*offered < MOST && strlen(typed) >= SHORTEST && strcasestr(name, typed) != NULL)
+        ibis_fail_more(error, "%s%s", (*offered)++ == 0 ? "; try " : " or ", name);
+}
+
+const struct ibis_layout *ibis_registry_named(const struct ibis_registry *registry,
+                                              const char *name, struct ibis_error *error)
+{
+    const struct ibis_layout *layout = registry->newest;
+    while (layout != NULL && (((layout->name.text[0] ^ name[0]) & ~0x20) != 0 ||
+                              strcasecmp(layout->name.text, name) != 0))
+        layout = layout->older;
+    if (layout != NULL || error == NULL)
+        return layout;
+    ibis_fail(error, IBIS_FAULT_ARGUMENT,
+              "unknown attribute \"%.60s\": `ibis help attributes` lists them", name);
+    unsigned offered = 0;
+    for (layout = registry->newest; layout != NULL; layout = layout->older)
+        if (!layout->replaced)
+            ibis_offer_name(error, name, layout->name.text, &offered);
+    return NULL;
 }
 
 bool ibis_layout_has_class(const struct ibis_layout *layout, uint8_t mgmt_class)
@@ -79,32 +67,48 @@ bool ibis_layout_has_class(const struct ibis_layout *layout, uint8_t mgmt_class)
     return memchr(layout->classes, wanted, layout->class_count) != NULL;
 }
 
-const struct ibis_layout *ibis_registry_find(const struct ibis_registry *registry,
-                                             uint8_t mgmt_class, uint16_t id, uint32_t oui)
+bool ibis_layout_describes(const struct ibis_layout *layout, uint8_t mgmt_class, uint16_t id,
+                           uint32_t oui)
 {
-    const struct ibis_layout *found = NULL;
-    for (const struct ibis_layout *layout = registry->newest; layout; layout = layout->older) {
-        if (layout->id != id || layout->replaced || !ibis_layout_has_class(layout, mgmt_class))
-            continue;
-        if (ibis_class_of(mgmt_class)->has_oui && oui != 0 && layout->oui != 0 &&
-            layout->oui != oui)
-            continue;
-        found = layout;
-        if (!layout->built_in)
-            break;
-    }
-    return found;
+    return layout->id == id && !layout->replaced && ibis_layout_has_class(layout, mgmt_class) &&
+           (oui == 0 || layout->oui == 0 || layout->oui == oui ||
+            !ibis_class_of(mgmt_class)->has_oui);
 }
 
 bool ibis_registry_acts(const struct ibis_registry *registry, const uint8_t *mad)
 {
-    for (const struct ibis_layout *layout = registry ? registry->newest : NULL; layout != NULL;
+    for (const struct ibis_layout *layout = registry->newest; layout != NULL;
          layout = layout->older)
-        if (layout->acts && !layout->replaced && layout->id == ibis_mad_attribute(mad) &&
-            ibis_layout_has_class(layout, mad[IBIS_AT_CLASS]) &&
-            (layout->oui == 0 || ibis_mad_oui(mad) == 0 || layout->oui == ibis_mad_oui(mad)))
+        if (layout->acts && ibis_layout_describes(layout, mad[IBIS_AT_CLASS],
+                                                  ibis_mad_attribute(mad), ibis_mad_oui(mad)))
             return true;
     return false;
+}
+
+bool ibis_layout_fits(const struct ibis_layout *layout, size_t size, struct ibis_error *error)
+{
+    return size >= layout->size || ibis_refuse(error, "%s has %" PRIu32 " bytes, not %zu",
+                                               layout->name.text, layout->size, size);
+}
+
+const char *ibis_layout_name(const struct ibis_layout *layout)
+{
+    return layout->name.text;
+}
+
+uint16_t ibis_layout_id(const struct ibis_layout *layout)
+{
+    return layout->id;
+}
+
+uint32_t ibis_layout_size(const struct ibis_layout *layout)
+{
+    return layout->size;
+}
+
+const char *ibis_layout_field_name(const struct ibis_layout *layout, size_t index)
+{
+    return index < layout->field_count ? layout->fields[index].name.text : NULL;
 }
 
 uint32_t ibis_layout_data_offset(const struct ibis_layout *layout, uint8_t mgmt_class)

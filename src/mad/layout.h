@@ -3,6 +3,7 @@
 #define IBIS_MAD_LAYOUT_H
 
 #include "mad/mad.h"
+#include "mad/words.h"
 
 enum {
     IBIS_MAX_DATA = IBIS_MAD_SIZE - IBIS_HEADER_SIZE,
@@ -25,9 +26,11 @@ enum ibis_type {
     IBIS_TYPE_LAYOUT,
 };
 
+extern const char *const ibis_type_names[];
+
 struct ibis_name {
     const char *text;
-    void *label; /* a language binding's own form of the text */
+    uint32_t serial; /* within the registry, so that a language binding can keep its own form */
 };
 
 struct ibis_constant {
@@ -94,25 +97,33 @@ struct ibis_layout {
     bool no_read, built_in;
     bool acts;     /* its Get changes the device */
     bool bytewise; /* it has text or bytes, so it must start on a byte */
-    struct ibis_field *fields;
+    const struct ibis_field *fields;
     size_t field_count;
-    struct ibis_modifier *modifiers;
+    const struct ibis_modifier *modifiers;
     size_t modifier_count;
 
-    struct ibis_layout *older;
+    const struct ibis_layout *older;
+    struct ibis_layout *older_declared;
     bool replaced;
-    struct ibis_block *blocks;
+    struct ibis_arena memory;
 };
 
 /* Zero is empty. A replaced layout stays until the end, since requests and layouts point to it. */
 struct ibis_registry {
-    struct ibis_layout *newest;
+    const struct ibis_layout *newest;
+    struct ibis_layout *newest_declared;
+    uint32_t name_count;
 };
 
-struct ibis_layout *ibis_layout_create(void);
-void ibis_layout_destroy(struct ibis_layout *layout);
-/* Zeroed memory that goes with the layout. */
-void *ibis_layout_allocate(struct ibis_layout *layout, size_t count, size_t size);
+/* A named bit of a capability mask. The owner is an attribute, or a class for its ClassPortInfo. */
+struct ibis_capability {
+    const char *owner, *field, *name;
+    uint32_t bit;
+};
+
+/* The build makes these from src/attributes/. The capabilities end with a NULL name. */
+extern const struct ibis_registry ibis_built_in;
+extern const struct ibis_capability ibis_capabilities[];
 
 /* Checks every bound and overlap, and works out the size. */
 bool ibis_layout_check(struct ibis_layout *layout, struct ibis_error *error);
@@ -121,17 +132,21 @@ bool ibis_layout_check(struct ibis_layout *layout, struct ibis_error *error);
 bool ibis_registry_add(struct ibis_registry *registry, struct ibis_layout *layout,
                        struct ibis_error *error);
 void ibis_registry_clear(struct ibis_registry *registry);
-
-/* Names match in any letter case. */
+/* Names match in any letter case. The error may be NULL. */
 const struct ibis_layout *ibis_registry_named(const struct ibis_registry *registry,
-                                              const char *name);
-/* A user's layout wins over a built-in one; of those, the first declared. */
-const struct ibis_layout *ibis_registry_find(const struct ibis_registry *registry,
-                                             uint8_t mgmt_class, uint16_t id, uint32_t oui);
-
-/* Whether any layout of the MAD's attribute says that its Get acts. The registry may be NULL. */
+                                              const char *name, struct ibis_error *error);
+/* Whether any layout of the MAD's attribute says that its Get acts. */
 bool ibis_registry_acts(const struct ibis_registry *registry, const uint8_t *mad);
+/* Adds `name` to the error's message if what was typed is a part of it. */
+void ibis_offer_name(struct ibis_error *error, const char *typed, const char *name,
+                     unsigned *offered);
 
+/* Several layouts may describe one attribute. An OUI of 0 fits any. */
+bool ibis_layout_describes(const struct ibis_layout *layout, uint8_t mgmt_class, uint16_t id,
+                           uint32_t oui);
+/* Whether that many bytes hold the whole attribute. */
+bool ibis_layout_fits(const struct ibis_layout *layout, size_t size, struct ibis_error *error);
+ibis_field_id ibis_field_id_of(uint32_t offset, uint32_t width, uint32_t stride);
 bool ibis_layout_has_class(const struct ibis_layout *layout, uint8_t mgmt_class);
 uint32_t ibis_layout_data_offset(const struct ibis_layout *layout, uint8_t mgmt_class);
 

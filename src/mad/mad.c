@@ -35,6 +35,14 @@ uint32_t ibis_class_lowest_offset(uint8_t mgmt_class)
     return facts->rmpp || ibis_class_is_smp(mgmt_class) ? facts->data_offset : IBIS_HEADER_SIZE;
 }
 
+bool ibis_class_carries(uint8_t mgmt_class, size_t room, size_t size, struct ibis_error *error)
+{
+    const bool rmpp = ibis_class_of(mgmt_class)->rmpp;
+    return (rmpp && size <= IBIS_MAX_MESSAGE) ||
+           ibis_refuse(error, "class 0x%02x carries %zu bytes here, not %zu", mgmt_class,
+                       rmpp ? IBIS_MAX_MESSAGE : room, size);
+}
+
 void ibis_mad_build(uint8_t *mad, const struct ibis_header *header,
                     const struct ibis_address *address)
 {

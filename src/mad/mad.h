@@ -5,7 +5,10 @@
 #include "mad/address.h"
 #include "mad/bits.h"
 
+#include <ibis/attribute.h>
+
 enum { IBIS_MAD_SIZE = 256, IBIS_HEADER_SIZE = 24, IBIS_SMP_DATA_SIZE = 64 };
+enum { IBIS_MAX_OUI = 0xffffff, IBIS_MAX_MESSAGE = 64 << 20 };
 
 /* Byte offsets. */
 enum {
@@ -98,6 +101,9 @@ const struct ibis_class *ibis_class_of(uint8_t mgmt_class);
 /* The first byte that data may take: a key may be written over, routing and RMPP may not. */
 uint32_t ibis_class_lowest_offset(uint8_t mgmt_class);
 
+/* Whether the class can send `size` bytes in segments. `room` is what one MAD has. */
+bool ibis_class_carries(uint8_t mgmt_class, size_t room, size_t size, struct ibis_error *error);
+
 /* Fills 256 bytes. An SMP's class follows the address: directed if that has a route. */
 void ibis_mad_build(uint8_t *mad, const struct ibis_header *header,
                     const struct ibis_address *address);
@@ -119,8 +125,6 @@ bool ibis_table_count(const uint8_t *reply, size_t length, size_t *count, size_t
 /* Gets and SA queries: what a read-only port may send. */
 bool ibis_mad_only_reads(const uint8_t *mad);
 
-const char *ibis_status_text(uint8_t mgmt_class, uint16_t status);
-
 static inline bool ibis_class_is_smp(uint8_t mgmt_class)
 {
     return mgmt_class == IBIS_CLASS_SMP || mgmt_class == IBIS_CLASS_DIRECTED;
@@ -130,6 +134,12 @@ static inline bool ibis_mad_is_response(const uint8_t *mad)
 {
     return (mad[IBIS_AT_METHOD] & IBIS_METHOD_RESPONSE) != 0 ||
            mad[IBIS_AT_METHOD] == IBIS_METHOD_TRAP_REPRESS;
+}
+
+/* For fields of at most 8 bits. */
+static inline uint8_t ibis_get_byte(const uint8_t *data, ibis_field_id field)
+{
+    return (uint8_t)ibis_get(data, field);
 }
 
 /* Without a directed SMP's direction bit. */

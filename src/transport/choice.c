@@ -44,10 +44,10 @@ static int merit(const struct ibis_local_port *port)
 {
     if (ibis_port_problem(port) != NULL)
         return 0;
-    const int link = port->state == IBIS_PORT_ACTIVE             ? 4
-                     : port->physical_state == PHYSICAL_LINK_UP  ? 3
-                     : port->physical_state != PHYSICAL_DISABLED ? 2
-                                                                 : 1;
+    const int link = port->state == IBIS_PortInfo_PortState_Active ? 4
+                     : port->physical_state == PHYSICAL_LINK_UP    ? 3
+                     : port->physical_state != PHYSICAL_DISABLED   ? 2
+                                                                   : 1;
     return 2 * link + (port->has_gsi ? 1 : 0);
 }
 
@@ -118,4 +118,22 @@ const struct ibis_local_port *ibis_ports_partner(const struct ibis_port_list *li
             best = other;
     }
     return best;
+}
+
+bool ibis_read_wish(const char *const options[], char ca[IBIS_CA_NAME_SIZE],
+                    struct ibis_port_wish *wish, struct ibis_error *error)
+{
+    const char *name = ibis_option_value(options, "-ca", ""), *colon = strrchr(name, ':');
+    uint32_t number = 0;
+    snprintf(ca, IBIS_CA_NAME_SIZE, "%.*s",
+             (int)(colon != NULL ? (size_t)(colon - name) : strlen(name)), name);
+    if (colon != NULL &&
+        !ibis_read_u32(colon + 1, "the port of -ca", 0, IBIS_MAX_PORT, &number, error))
+        return false;
+    *wish = (struct ibis_port_wish){ca[0] != '\0' ? ca : NULL,
+                                    .number = colon != NULL ? (int32_t)number : IBIS_ANY_PORT};
+    return ibis_read_number(ibis_option_value(options, "-guid", NULL), "-guid", 1, UINT64_MAX,
+                            &wish->guid, error) &&
+           ibis_read_number(ibis_option_value(options, "-mkey", NULL), "-mkey", 0, UINT64_MAX,
+                            &wish->m_key, error);
 }

@@ -13,6 +13,10 @@ struct ibis_port_wish {
     uint64_t m_key; /* for the SMP that tries a port */
 };
 
+/* From -ca NAME?:PORT?, -guid and -mkey. The wish keeps the name in `ca`. */
+bool ibis_read_wish(const char *const options[], char ca[IBIS_CA_NAME_SIZE],
+                    struct ibis_port_wish *wish, struct ibis_error *error);
+
 struct ibis_port_list {
     struct ibis_local_port *ports;
     size_t count;

@@ -1,4 +1,4 @@
-#include "transport/ibsim.h"
+#include "transport/transport.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -164,20 +164,21 @@ static void refresh(struct ibis_transport *transport)
     if (!ask(&self->link, NODE_INFO, &node) || !ask(&self->link, PORT_INFO, &port))
         return;
     const uint8_t *node_info = node.data.bytes, *port_info = port.data.bytes;
-    const bool is_switch = node_info[2] == 2;
-    const uint8_t number = is_switch ? 0 : port_info[28];
+    const bool is_switch =
+        ibis_get(node_info, IBIS_NodeInfo_NodeType) == IBIS_NodeInfo_NodeType_Switch;
+    const uint8_t number = is_switch ? 0 : ibis_get_byte(port_info, IBIS_PortInfo_LocalPortNum);
     transport->local = (struct ibis_local_port){
         .ca = "ibsim0",
         .number = number,
         .smi_number = number,
-        .guid = ibis_bytes_get(node_info, 12, 8) + number, /* as ibsim derives it */
-        .gid_prefix = ibis_bytes_get(port_info, 8, 8),
-        .lid = (uint16_t)ibis_bytes_get(port_info, 16, 2),
-        .sm_lid = (uint16_t)ibis_bytes_get(port_info, 18, 2),
-        .state = port_info[32] & 0x0f,
-        .physical_state = port_info[33] >> 4,
-        .lmc = port_info[34] & 0x07,
-        .sm_sl = port_info[36] & 0x0f,
+        .guid = ibis_get(node_info, IBIS_NodeInfo_NodeGUID) + number, /* as ibsim derives it */
+        .gid_prefix = ibis_get(port_info, IBIS_PortInfo_GIDPrefix),
+        .lid = (uint16_t)ibis_get(port_info, IBIS_PortInfo_LID),
+        .sm_lid = (uint16_t)ibis_get(port_info, IBIS_PortInfo_MasterSMLID),
+        .state = ibis_get_byte(port_info, IBIS_PortInfo_PortState),
+        .physical_state = ibis_get_byte(port_info, IBIS_PortInfo_PortPhysicalState),
+        .lmc = ibis_get_byte(port_info, IBIS_PortInfo_LMC),
+        .sm_sl = ibis_get_byte(port_info, IBIS_PortInfo_MasterSMSL),
         .infiniband = true,
         .has_smi = true,
         .has_gsi = true,
@@ -280,8 +281,9 @@ static const struct ibis_transport_ops operations = {
     send_packet, receive_packet, claim, set_issm, refresh, ibis_monotonic_us, close_port,
 };
 
-struct ibis_transport *ibis_ibsim_open(const char *socket_name, const char *node, bool listen,
-                                       struct ibis_error *error)
+/* An empty node is the simulator's first. A listener gets the requests sent to its node. */
+static struct ibis_transport *attach(const char *socket_name, const char *node, bool listen,
+                                     struct ibis_error *error)
 {
     if (strlen(socket_name) >= SOCKET_NAME_SIZE || strlen(node) >= NODE_NAME_SIZE) {
         ibis_fail(error, IBIS_FAULT_ARGUMENT,
@@ -305,3 +307,33 @@ struct ibis_transport *ibis_ibsim_open(const char *socket_name, const char *node
     refresh(&self->base);
     return &self->base;
 }
+
+static struct ibis_transport *open_ibsim(const char *const options[], struct ibis_error *error)
+{
+    const char *socket_name = ibis_option_value(options, "-socket", getenv("IBSIM_SOCKNAME"));
+    uint64_t listen = 0, guid = 0;
+    if (!ibis_read_number(ibis_option_value(options, "-listen", NULL), "-listen", 0, 1, &listen,
+                          error) ||
+        !ibis_read_number(ibis_option_value(options, "-guid", NULL), "-guid", 1, UINT64_MAX, &guid,
+                          error))
+        return NULL;
+    struct ibis_transport *transport =
+        attach(socket_name != NULL ? socket_name : "sim", ibis_option_value(options, "-node", ""),
+               listen, error);
+    if (transport == NULL)
+        return NULL;
+    /* A simulated node shows one port; asking for another must not pass unnoticed. */
+    const struct ibis_local_port *local = &transport->local;
+    const char *ca = ibis_option_value(options, "-ca", local->ca);
+    char name[IBIS_CA_NAME_SIZE + 4];
+    snprintf(name, sizeof name, "%s:%" PRIu8, local->ca, local->number);
+    if ((strcmp(ca, local->ca) == 0 || strcmp(ca, name) == 0) && (guid == 0 || guid == local->guid))
+        return transport;
+    ibis_fail(error, IBIS_FAULT_ARGUMENT,
+              "no such local port: the simulator has %s, GUID 0x%016" PRIx64, name, local->guid);
+    transport->ops->close(transport);
+    return NULL;
+}
+
+const struct ibis_transport_kind ibis_ibsim_transport = {
+    (const char *const[]){"-socket", "-node", "-listen", "-ca", "-guid", NULL}, open_ibsim};

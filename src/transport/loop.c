@@ -142,3 +142,48 @@ struct ibis_transport *ibis_loop_open(const struct ibis_loop_options *options,
     refresh(&self->base);
     return &self->base;
 }
+
+static bool swallow(void *context, const struct ibis_packet *packet, struct ibis_error *error)
+{
+    (void)context, (void)packet, (void)error;
+    return true;
+}
+
+void ibis_loop_mirror(struct ibis_transport *transport, bool on)
+{
+    ((struct loop *)transport)->options.far_end = on ? NULL : swallow;
+}
+
+static struct ibis_transport *open_loop(const char *const options[], struct ibis_error *error)
+{
+    static const struct {
+        const char *key, *preset;
+        uint64_t max;
+    } parts[] = {{"port", "1", IBIS_MAX_PORT},
+                 {"lid", "1", UINT16_MAX},
+                 {"smlid", "1", UINT16_MAX},
+                 {"guid", "1", UINT64_MAX},
+                 {"state", "4", IBIS_PortInfo_PortState_Active}};
+    enum { PORT, LID, SM_LID, GUID, STATE, PARTS };
+    uint64_t values[PARTS] = {0};
+    struct ibis_arena scratch = {0};
+    struct ibis_words local;
+    bool read = ibis_split_pairs(&scratch, ibis_option_value(options, "-local", ""), "-local",
+                                 &local, error);
+    for (size_t i = 0; read && i < PARTS; i++)
+        read = ibis_read_number(ibis_option_value(local.items, parts[i].key, parts[i].preset),
+                                parts[i].key, 0, parts[i].max, &values[i], error);
+    ibis_arena_clear(&scratch);
+    const struct ibis_loop_options loop = {
+        .local = {"loop", (uint8_t)values[PORT], (uint8_t)values[PORT], (uint8_t)values[STATE],
+                  values[STATE] > IBIS_PortInfo_PortState_Down
+                      ? IBIS_PortInfo_PortPhysicalState_LinkUp
+                      : IBIS_PortInfo_PortPhysicalState_Polling,
+                  .lid = (uint16_t)values[LID], .sm_lid = (uint16_t)values[SM_LID],
+                  .guid = values[GUID], .gid_prefix = UINT64_C(0xfe80) << 48, .infiniband = true,
+                  .has_smi = true, .has_gsi = true}};
+    return read ? ibis_loop_open(&loop, error) : NULL;
+}
+
+const struct ibis_transport_kind ibis_loop_transport = {(const char *const[]){"-local", NULL},
+                                                        open_loop};

@@ -17,6 +17,9 @@ struct ibis_transport *ibis_loop_open(const struct ibis_loop_options *options,
 
 bool ibis_is_loop(const struct ibis_transport *transport);
 
+/* Whether what is sent comes straight back, or goes nowhere. */
+void ibis_loop_mirror(struct ibis_transport *transport, bool on);
+
 /* Makes a copy of the packet arrive after the delay. */
 bool ibis_loop_inject(struct ibis_transport *transport, const struct ibis_packet *packet,
                       int64_t delay_us, struct ibis_error *error);

@@ -2,31 +2,12 @@
 #ifndef IBIS_TRANSPORT_TRANSPORT_H
 #define IBIS_TRANSPORT_TRANSPORT_H
 
-#include "mad/mad.h"
+#include "mad/packet.h"
+#include "mad/words.h"
 
-enum { IBIS_MAX_DESCRIPTORS = 2, IBIS_CA_NAME_SIZE = 64 };
-enum { IBIS_PORT_DOWN = 1, IBIS_PORT_INIT = 2, IBIS_PORT_ACTIVE = 4 };
+#include <ibis/fields.h>
 
-struct ibis_packet {
-    struct ibis_address address;
-    const uint8_t *mad;
-    size_t length;
-    uint32_t timeout_ms; /* sending: 0 if no reply is awaited */
-    bool undelivered;    /* receiving: our own request, reported lost; only its header is valid */
-};
-
-struct ibis_local_port {
-    char ca[IBIS_CA_NAME_SIZE];
-    uint8_t number;     /* 0 on a switch */
-    uint8_t smi_number; /* the port that SMPs leave by: another device's, if that is separate */
-    uint8_t state, physical_state;
-    uint8_t lmc, sm_sl;
-    uint16_t lid, sm_lid;
-    uint64_t guid, gid_prefix;
-    bool infiniband; /* false for RoCE */
-    bool has_smi, has_gsi;
-    int errnum; /* why the device could not be read, or 0 */
-};
+enum { IBIS_MAX_DESCRIPTORS = 2 };
 
 /* Incoming requests are claimed by class, version, OUI and method. */
 struct ibis_service {
@@ -72,6 +53,17 @@ struct ibis_transport {
     /* Set before closing if the process is about to end, so that the close need not wait. */
     bool exiting;
 };
+
+/* src/transport/NAME.c defines one of these, as ibis_NAME_transport. */
+struct ibis_transport_kind {
+    const char *const *options; /* the names of those that it reads, up to a NULL */
+    /* `options` are all that the port was opened with; see ibis_option_value. */
+    struct ibis_transport *(*open)(const char *const options[], struct ibis_error *error);
+};
+
+/* Opens the one that -transport names. */
+struct ibis_transport *ibis_transport_open(const char *const options[], struct ibis_error *error);
+bool ibis_is_transport_option(const char *name);
 
 /* Shared by the transports. */
 int64_t ibis_monotonic_us(const struct ibis_transport *transport);

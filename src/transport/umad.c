@@ -14,9 +14,6 @@ enum {
     RMPP_RESPONSE_RETRIES = 3,
     SIMULATED_BYTES = 224, /* libumad2sim delivers no more of a MAD */
     SIMULATED_DRAIN_US = 500000,
-    NODE_INFO = 0x11,
-    SM_INFO = 0x20,
-    MELLANOX_PORT_INFO = 0xff90,
     PROBE_MS = 200,
 };
 
@@ -160,8 +157,8 @@ static bool explain_send(const struct ibis_umad_device *device, const struct ibi
 static bool is_for_ibsim(const uint8_t *mad)
 {
     return mad[IBIS_AT_CLASS] == IBIS_CLASS_PERF ||
-           (ibis_class_is_smp(mad[IBIS_AT_CLASS]) && ibis_mad_attribute(mad) < SM_INFO) ||
-           ibis_mad_attribute(mad) == MELLANOX_PORT_INFO;
+           (ibis_class_is_smp(mad[IBIS_AT_CLASS]) && ibis_mad_attribute(mad) < IBIS_SMInfo_ID) ||
+           ibis_mad_attribute(mad) == IBIS_MlnxExtPortInfo_ID;
 }
 
 static bool send_packet(struct ibis_transport *transport, const struct ibis_packet *packet,
@@ -292,7 +289,7 @@ static bool send_probe(struct ibis_transport *transport, uint64_t m_key)
     uint8_t mad[IBIS_MAD_SIZE];
     const struct ibis_packet packet = {{.directed = true}, mad, sizeof mad, PROBE_MS, false};
     const struct ibis_header header = {IBIS_CLASS_SMP, .method = IBIS_METHOD_GET,
-                                       .attribute = NODE_INFO, .key = m_key};
+                                       .attribute = IBIS_NodeInfo_ID, .key = m_key};
     struct ibis_error ignored;
     ibis_mad_build(mad, &header, &packet.address);
     return send_packet(transport, &packet, &ignored);
@@ -311,7 +308,7 @@ static void drain(struct umad *self)
         self->awaited > 0 && transport->exiting && !self->awaits_client && send_probe(transport, 0);
     while (self->awaited > 0 && ibis_monotonic_us(transport) < self->awaited_until_us)
         if (receive_packet(transport, SIMULATED_DRAIN_US / 10, &packet, &ignored) == 1 && probed &&
-            ibis_mad_tid(packet.mad) == 0 && ibis_mad_attribute(packet.mad) == NODE_INFO)
+            ibis_mad_tid(packet.mad) == 0 && ibis_mad_attribute(packet.mad) == IBIS_NodeInfo_ID)
             return;
 }
 
@@ -399,7 +396,8 @@ static struct ibis_transport *open_best(const struct ibis_port_list *list,
     return open_port(list, first, error);
 }
 
-struct ibis_transport *ibis_umad_open(const struct ibis_port_wish *wish, struct ibis_error *error)
+static struct ibis_transport *open_wished(const struct ibis_port_wish *wish,
+                                          struct ibis_error *error)
 {
     struct ibis_port_list list;
     if (!ibis_umad_list(&list, error))
@@ -408,3 +406,13 @@ struct ibis_transport *ibis_umad_open(const struct ibis_port_wish *wish, struct 
     free(list.ports);
     return transport;
 }
+
+static struct ibis_transport *open_umad(const char *const options[], struct ibis_error *error)
+{
+    char ca[IBIS_CA_NAME_SIZE];
+    struct ibis_port_wish wish;
+    return ibis_read_wish(options, ca, &wish, error) ? open_wished(&wish, error) : NULL;
+}
+
+const struct ibis_transport_kind ibis_umad_transport = {(const char *const[]){"-ca", "-guid", NULL},
+                                                        open_umad};

@@ -7,6 +7,4 @@
 /* The caller frees list->ports. A device that cannot be read is listed with its errnum. */
 bool ibis_umad_list(struct ibis_port_list *list, struct ibis_error *error);
 
-struct ibis_transport *ibis_umad_open(const struct ibis_port_wish *wish, struct ibis_error *error);
-
 #endif

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CAPABILITY_SM_DISABLED = 0x400 };
-
 void ibis_umad_describe(const umad_port_t *source, struct ibis_local_port *port)
 {
     port->number = port->smi_number = (uint8_t)source->portnum;
@@ -21,7 +19,9 @@ void ibis_umad_describe(const umad_port_t *source, struct ibis_local_port *port)
     port->gid_prefix = be64toh(source->gid_prefix);
     port->infiniband =
         strcmp(source->link_layer, "InfiniBand") == 0 || strcmp(source->link_layer, "IB") == 0;
-    port->has_smi = port->infiniband && (be32toh(source->capmask) & CAPABILITY_SM_DISABLED) == 0;
+    uint8_t info[IBIS_PortInfo_SIZE] = {0};
+    ibis_put(info, IBIS_PortInfo_CapabilityMask, be32toh(source->capmask));
+    port->has_smi = port->infiniband && ibis_get(info, IBIS_PortInfo_IsSMdisabled) == 0;
     port->has_gsi = true;
 }
 

@@ -42,7 +42,7 @@ proc ::ibis::attribute::Run {port {action {}} args} {
         ibis::refuse "bad action [ibis::quote $action]: must be [ibis::choices [dict keys $actions]]"
     }
     if {$action eq "define"} {
-        return [ibis::c::define [lindex $args 0] [lrange $args 1 end]]
+        return [ibis::c::layout_define [lindex $args 0] [lrange $args 1 end]]
     }
     lassign [dict get $actions $action] arguments options
     # Bytes may look like an option, and parsing would copy them as text.
@@ -58,7 +58,10 @@ proc ::ibis::attribute::Run {port {action {}} args} {
         capabilities {Capabilities {*}[dict values $given]}
         has {Has {*}[dict values $given]}
         class {ibis::c::class [dict get $given class]}
-        find {ibis::c::find_layout {*}[lrange [list {*}$args 0] 0 2]}
+        find {
+            lassign [list {*}$args 0] class id oui
+            ibis::c::layout_find [dict get [ibis::c::class $class] number] $id $oui
+        }
         info {Info [dict get $given name]}
         names {Names {*}$args}
     }
@@ -187,6 +190,3 @@ proc ::ibis::attribute::Complete {args} {
         1 {Names}
     }
 }
-
-ibis::library attributes/all
-ibis::c::seal

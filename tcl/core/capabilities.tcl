@@ -1,11 +1,18 @@
 # Capability bits by name: `ibis attribute capabilities` and `ibis attribute has`.
 
-namespace eval ::ibis::builtin {}
-ibis::library attributes/capabilities
+namespace eval ::ibis::attribute {
+    # Owner -> field -> name -> bit.
+    variable masks {}
+    apply {{} {
+        foreach {owner field name bit} [ibis::c::capabilities] {
+            dict set ::ibis::attribute::masks $owner $field $name $bit
+        }
+    }}
+}
 
 # Field -> name -> bit, for the masks of OWNER.
 proc ::ibis::attribute::Masks {owner} {
-    set table $::ibis::builtin::capabilities
+    set table $::ibis::attribute::masks
     set name [lsearch -inline -exact -nocase [dict keys $table] $owner]
     if {$name eq ""} {
         ibis::refuse "[ibis::quote $owner] has no named capabilities: must be\

@@ -1,8 +1,5 @@
 # The port option -capture. Ports that name one file share it.
 
-# Keys are found through the layouts.
-package require ibis::core::attributes
-
 namespace eval ::ibis::capture {
     namespace export check
 

@@ -20,12 +20,8 @@ proc ::ibis::library {name} {
     if {[dict exists $moved $name]} {set name [dict get $moved $name]}
     regsub {^api/} $name core/ name
     regsub {^(\w+)/\1$} $name {\1} name
-    set package ibis::[string map {/ ::} $name]
-    if {[string match attributes/* $name]} {
-        package require ibis::core::attributes
-        if {![llength [package versions $package]]} return
-    }
-    package require $package
+    regsub {^attributes/.*} $name core/attributes name
+    package require ibis::[string map {/ ::} $name]
     return
 }
 

@@ -116,21 +116,21 @@ proc ::ibis::handler::On {port args} {
 }
 
 proc ::ibis::handler::Bind {handle services id prefix} {
-    foreach service $services {ibis::c::bind $handle {*}$service $id $prefix}
+    foreach service $services {ibis::c::port_on $handle {*}$service $id $prefix}
 }
 
 proc ::ibis::handler::Without {items unwanted} {
     lmap item $items {expr {$item in $unwanted ? [continue] : $item}}
 }
 
-proc ::ibis::handler::Receive {handle key mad from} {
+proc ::ibis::handler::Receive {handle key direction mad from} {
     variable registered
     if {![dict exists $registered $handle $key]} return
     set handler [dict get $registered $handle $key]
     binary scan $mad x1cux1cux12Sux2Iu class method id modifier
     set facts [ibis::c::class $class]
     set name [dict get $handler layout]
-    if {$name eq ""} {set name [ibis::c::find_layout $class $id [lindex $key 1]]}
+    if {$name eq ""} {set name [ibis::c::layout_find $class $id [lindex $key 1]]}
 
     set offset [dict get $facts offset]
     set request [dict create port [dict get $ibis::port::commands $handle] \
@@ -152,7 +152,7 @@ proc ::ibis::handler::Receive {handle key mad from} {
     if {$recordSize && [dict get $request class] ne "SA"} {
         ibis::refuse "a handler cannot answer with records: only the SA has tables"
     }
-    ibis::c::respond $handle $mad $from $status $offset $data $recordSize
+    ibis::c::port_respond $handle $mad $from $status $offset $data $recordSize
 }
 
 proc ::ibis::handler::Modifiers {layout word fields} {

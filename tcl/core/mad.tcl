@@ -1,8 +1,5 @@
 # What scripts need to show a whole MAD.
 
-# Keys are found through the layouts.
-package require ibis::core::attributes
-
 namespace eval ::ibis::mad {
     namespace export maskKeys statusText
 }

@@ -127,8 +127,9 @@ proc ::ibis::options::Percent {option value} {
 }
 
 proc ::ibis::options::Transport {option value} {
-    if {[string tolower $value] ni {umad ibsim loop}} {
-        ibis::refuse "bad transport [ibis::quote $value]: must be umad, ibsim or loop"
+    for {set names {}} {[set name [ibis::c::transport_name [llength $names]]] ne ""} {} {lappend names $name}
+    if {[string tolower $value] ni $names} {
+        ibis::refuse "bad transport [ibis::quote $value]: must be [ibis::choices $names]"
     }
     string tolower $value
 }
@@ -158,16 +159,13 @@ proc ::ibis::options::Local {option value} {
 # Makes an open port follow NEW, where it now follows OLD. What can fail comes first, and a failure
 # changes nothing.
 proc ::ibis::options::enact {handle old new} {
-    variable keys
     set changed [dict filter $new script {option value} {expr {$value ne [dict get $old $option]}}]
     set showKeys [dict get $new -showkeys]
-    # Layouts say which Gets act.
-    if {[dict get $new -readonly]} {package require ibis::core::attributes}
     if {[dict exists $changed -issm]} {
         if {[dict get $new -issm] && [dict get $new -readonly]} {
             throw {IBIS READONLY} "the port is read-only: IsSM stays clear"
         }
-        ibis::c::set_issm $handle [dict get $new -issm]
+        ibis::c::port_set_issm $handle [dict get $new -issm]
     }
     if {[dict exists $changed -capture]
         || [dict exists $changed -showkeys] && [dict get $new -capture] ne ""} {
@@ -175,7 +173,7 @@ proc ::ibis::options::enact {handle old new} {
         try {
             ibis::capture::attach $handle [dict get $new -capture] $showKeys
         } on error {message options} {
-            if {[dict exists $changed -issm]} {ibis::c::set_issm $handle [dict get $old -issm]}
+            if {[dict exists $changed -issm]} {ibis::c::port_set_issm $handle [dict get $old -issm]}
             return -options $options $message
         }
     }
@@ -185,11 +183,15 @@ proc ::ibis::options::enact {handle old new} {
             [dict get $new -trace] $showKeys]
     }
     if {[llength [dict get $new -tap]]} {lappend taps [dict get $new -tap]}
-    ibis::c::tap $handle [expr {[llength $taps] ? [list ::ibis::options::Tap $taps] : ""}]
-    ibis::c::configure $handle \
-        {*}[lmap option {-timeout -retries -window -maxwindow -gsiwindow -pkey} {dict get $new $option}] \
-        [expr {round([dict get $new -drop] * 10000)}] [dict get $new -seed] \
-        [dict get $new -readonly] [lmap option $keys {dict get $new $option}]
+    ibis::c::port_tap $handle [expr {[llength $taps] ? [list ::ibis::options::Tap $taps] : ""}]
+    ibis::c::port_configure $handle [settings $new]
+}
+
+# The options that the library itself follows, in its words.
+proc ::ibis::options::settings {values} {
+    variable keys
+    list {*}[dict filter $values key -timeout -retries -window -maxwindow -gsiwindow -pkey -seed \
+        -readonly {*}$keys] -dropppm [expr {round([dict get $values -drop] * 10000)}]
 }
 
 proc ::ibis::options::Tap {taps args} {

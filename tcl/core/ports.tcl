@@ -47,11 +47,18 @@ proc ::ibis::port::Open {port args} {
     variable commands
     variable settings
     set values [ibis::options::merge [CurrentDefaults] $args {choosing changing}]
-    set handle [Open_[dict get $values -transport] $values]
+    # An option that is empty was not given.
+    set choice [dict filter $values script {option value} {
+        expr {$value ne "" && $option ne "-peer" && [lsearch -exact -index 0 $ibis::options::choosing $option] >= 0}
+    }]
+    set handle [ibis::c::port_open [list {*}$choice {*}[ibis::options::settings $values]]]
     try {
+        if {[dict get $values -transport] eq "loop" && [llength [dict get $values -peer]]} {
+            ibis::c::port_far_end $handle [list ::ibis::port::Peer [dict get $values -peer] $handle]
+        }
         ibis::options::enact $handle [dict merge $values {-issm 0 -capture {}}] $values
     } on error {message options} {
-        ibis::c::close $handle
+        ibis::c::port_close $handle
         return -options $options $message
     }
     set command ::ibis::$handle
@@ -63,42 +70,7 @@ proc ::ibis::port::Open {port args} {
     return $command
 }
 
-proc ::ibis::port::Open_umad {values} {
-    set ca [string trim [dict get $values -ca]]
-    set number 255
-    if {[regexp {^(.*):(.*)$} $ca -> ca digits]} {
-        set number [ibis::integer "the port of -ca" $digits 0 254]
-    }
-    set guid [dict get $values -guid]
-    ibis::c::open_umad $ca $number [expr {$guid eq "" ? 0 : $guid}] [dict get $values -mkey]
-}
-
-proc ::ibis::port::Open_ibsim {values} {
-    set socket [dict get $values -socket]
-    if {$socket eq ""} {
-        set socket sim
-        if {[info exists ::env(IBSIM_SOCKNAME)]} {set socket $::env(IBSIM_SOCKNAME)}
-    }
-    set handle [ibis::c::open_ibsim $socket [dict get $values -node] [dict get $values -listen]]
-    # A simulated node shows one port; asking for another must not pass unnoticed.
-    set info [ibis::c::port_info $handle]
-    set name [dict get $info ca]:[dict get $info port]
-    if {[dict get $values -ca] ni [list {} [dict get $info ca] $name]
-        || [dict get $values -guid] ni [list {} [dict get $info guid]]} {
-        ibis::c::close $handle
-        ibis::refuse "no such local port: the simulator has $name, GUID [dict get $info guid]"
-    }
-    return $handle
-}
-
-proc ::ibis::port::Open_loop {values} {
-    set local [dict merge {port 1 lid 1 smlid 1 guid 1 state 4} [dict get $values -local]]
-    set peer [dict get $values -peer]
-    ibis::c::open_loop [expr {[llength $peer] ? [list ::ibis::port::Peer $peer] : ""}] \
-        {*}[dict values $local]
-}
-
-proc ::ibis::port::Peer {peer handle mad address} {
+proc ::ibis::port::Peer {peer handle direction mad address} {
     uplevel #0 [list {*}$peer [dict get $::ibis::port::commands $handle] $mad $address]
 }
 
@@ -125,7 +97,7 @@ proc ::ibis::port::Shut {handle} {
         set handles [dict filter $handles script {- other} {expr {$other ne $handle}}]
         dict unset commands $handle
         dict unset settings $handle
-        ibis::c::close $handle
+        ibis::c::port_close $handle
         foreach prefix $onClose {{*}$prefix $handle}
     }
 }
@@ -248,11 +220,11 @@ proc ::ibis::port::Ports {port args} {
 
 proc ::ibis::port::Info {port args} {
     ibis::parse info $args
+    ibis::c::port_refresh [ibis::handle $port]
     NameStates [ibis::c::port_info [ibis::handle $port]]
 }
 
 proc ::ibis::port::NameStates {info} {
-    package require ibis::core::attributes
     set bytes [ibis::c::encode PortInfo [list PortState [expr {[dict get $info state] & 15}] \
         PortPhysicalState [expr {[dict get $info physical] & 15}]] {}]
     lassign [ibis::c::decode PortInfo $bytes {PortState PortPhysicalState} 0] - state - physical
@@ -282,7 +254,11 @@ ibis::verb stats ibis::port::Stats {
 
 proc ::ibis::port::Stats {port args} {
     ibis::parse stats $args
-    ibis::c::stats [ibis::handle $port]
+    set handle [ibis::handle $port]
+    for {set i 0} {[set name [ibis::c::counter_name $i]] ne ""} {incr i} {
+        dict set stats $name [ibis::c::port_counter $handle $i]
+    }
+    return $stats
 }
 
 ibis::verb inject ibis::port::Inject {
@@ -299,6 +275,6 @@ proc ::ibis::port::Inject {port args} {
     # The MAD comes first, and is no option whatever its bytes.
     if {![llength $args]} {ibis::parse inject {}}
     set given [ibis::parse inject [lreplace $args 0 0 MAD]]
-    ibis::c::inject [ibis::handle $port] [lindex $args 0] [dict get $given from] \
+    ibis::c::port_inject [ibis::handle $port] [lindex $args 0] [dict get $given from] \
         [dict get $given delay] [dict get $given undelivered]
 }

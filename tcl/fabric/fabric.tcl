@@ -39,12 +39,16 @@ proc ::ibis::fabric::walkSettings {given} {
 proc ::ibis::fabric::discover {port {settings {}}} {
     variable progressMs
     set whole [expr {![dict size [dict filter $settings key route hops maxnodes]]}]
-    set settings [dict merge {route {} hops 255 maxnodes 65536 mkey {} timeout {} retries {}} \
-        $settings]
-    set walk [ibis::c::walk_start [ibis::handle $port] {*}[dict values $settings]]
+    set handle [ibis::handle $port]
+    set walk [ibis::c::walk_start $handle [concat {*}[lmap {key value} $settings {
+        if {$value eq "" || $key eq "hops" && $value > 63} continue
+        list [expr {$key eq "route" ? "-dr" : "-$key"}] $value
+    }]]]
     try {
-        while {[llength [set counts [ibis::c::walk_run $walk $progressMs]]]} {
-            ibis::progress [format "Discovering: %d nodes, %d links" {*}$counts]
+        # A walk whose port has closed is done, and says so when it is finished.
+        while {![ibis::c::walk_advance $walk] && ![ibis::c::run $handle $walk $progressMs]} {
+            ibis::progress "Discovering: [ibis::c::walk_node_count $walk] nodes,\
+                [ibis::c::walk_link_count $walk] links"
         }
     } on error {message options} {
         catch {set ::ibis::interrupted [create [ibis::c::walk_finish $walk]]}
@@ -108,8 +112,14 @@ proc ::ibis::fabric::load {path} {
 }
 
 proc ::ibis::fabric::Loaded {path handle} {
-    lassign [ibis::c::fabric_notes $handle] count notes
-    ibis::files::remark $path $notes $count
+    try {
+        ibis::files::blaming "[ibis::files::label $path]: " {ibis::files::need [ibis::c::fabric_weight $handle]}
+    } on error {message options} {
+        ibis::c::fabric_free $handle
+        return -options $options $message
+    }
+    for {set notes {}} {[set note [ibis::c::fabric_note $handle [llength $notes]]] ne ""} {} {lappend notes $note}
+    ibis::files::remark $path $notes [ibis::c::fabric_note_count $handle]
     set fabric [create $handle]
     set [info object namespace $fabric]::weights $::ibis::fabric::weights
     return $fabric

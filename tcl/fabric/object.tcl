@@ -109,7 +109,7 @@ oo::class create ::ibis::Fabric {
     }
 
     method node {args} {
-        ibis::c::fabric_node $handle [lindex [my Find [my Parse node $args]] 0]
+        ibis::c::fabric_node_dict $handle [lindex [my Find [my Parse node $args]] 0]
     }
 
     method port {args} {

@@ -26,9 +26,9 @@ struct group {
 
 struct trial {
     struct wire wire;
-    struct ibis_engine *engine;
+    struct ibis_port *engine;
     struct group group;
-    struct ibis_request **pending; /* by number; NULL for a batch's */
+    struct ibis_transaction **pending; /* by number; NULL for a batch's */
     uint32_t count, issued, completed;
     uint64_t outcomes[IBIS_ERROR + 1];
     int64_t progress_us;
@@ -36,7 +36,7 @@ struct trial {
 };
 
 /* A request's number is its modifier, and decides everything else about it. */
-static void build(struct ibis_request *request, uint32_t number)
+static void build(struct ibis_transaction *request, uint32_t number)
 {
     const uint64_t traits = wire_mix(number);
     const uint32_t node = wire_node_of(number);
@@ -49,11 +49,11 @@ static void build(struct ibis_request *request, uint32_t number)
         .attribute = ATTRIBUTE,
         .modifier = number,
     };
-    ibis_request_init(request, &header, &address);
+    ibis_transaction_init(request, &header, &address);
     request->shortest_reply = DATA + IBIS_SMP_DATA_SIZE;
 }
 
-static void check(struct trial *trial, uint32_t number, const struct ibis_request *request,
+static void check(struct trial *trial, uint32_t number, const struct ibis_transaction *request,
                   const struct ibis_result *result)
 {
     struct wire_record *record = &trial->wire.records[number];
@@ -64,7 +64,7 @@ static void check(struct trial *trial, uint32_t number, const struct ibis_reques
     trial->progress_us = wire_now(&trial->wire);
 
     assert(result->tries == record->tries && result->tries <= 1 + RETRIES + BUSY_TRIES + REDIRECTS);
-    const int64_t timeout_us = 1000 * (int64_t)ibis_engine_settings(trial->engine)->timeout_ms;
+    const int64_t timeout_us = 1000 * (int64_t)ibis_port_settings(trial->engine)->timeout_ms;
     if (result->outcome == IBIS_OK) {
         assert(result->reply_length >= DATA + IBIS_SMP_DATA_SIZE && !result->uncertain);
         assert(ibis_mad_attribute(result->reply) == ATTRIBUTE);
@@ -92,13 +92,13 @@ static void cancel_any(struct trial *trial)
     const uint32_t number = trial->issued - 1 - back;
     if (trial->pending[number] == NULL)
         return;
-    ibis_engine_cancel(trial->engine, trial->pending[number]);
+    ibis_port_cancel(trial->engine, trial->pending[number]);
     assert(trial->wire.records[number].completed);
 }
 
 static void submit_one(struct trial *trial);
 
-static void on_completion(struct ibis_request *request, const struct ibis_result *result)
+static void on_completion(struct ibis_transaction *request, const struct ibis_result *result)
 {
     struct trial *trial = request->context;
     const uint32_t number = (uint32_t)ibis_bytes_get(request->mad, IBIS_AT_MODIFIER, 4);
@@ -117,12 +117,12 @@ static void submit_one(struct trial *trial)
     struct ibis_error error;
     if (trial->issued == trial->count)
         return;
-    struct ibis_request *request = malloc(sizeof *request);
+    struct ibis_transaction *request = malloc(sizeof *request);
     assert(request != NULL);
     build(request, trial->issued);
     request->complete = on_completion;
     request->context = trial;
-    if (ibis_engine_submit(trial->engine, request, &error)) {
+    if (ibis_port_submit(trial->engine, request, &error)) {
         trial->pending[trial->issued++] = request;
         return;
     }
@@ -156,7 +156,7 @@ static void start_batch(struct trial *trial)
 
 static void run(struct trial *trial, bool close_early)
 {
-    const int64_t timeout_ms = ibis_engine_settings(trial->engine)->timeout_ms;
+    const int64_t timeout_ms = ibis_port_settings(trial->engine)->timeout_ms;
     /* Cancelled tries hold their room for one timeout more. */
     const int64_t patience_us =
         1000 * ((2 + RETRIES + BUSY_TRIES + REDIRECTS) * timeout_ms + BUSY_WAIT_MS);
@@ -166,9 +166,9 @@ static void run(struct trial *trial, bool close_early)
             start_batch(trial);
         else if (wire_strikes(&trial->wire, WIRE_CANCEL) && wire_roll(&trial->wire, 100) == 0)
             ibis_batch_cancel(&trial->group.batch);
-        while (trial->issued < trial->count && ibis_engine_pending(trial->engine) < BACKLOG)
+        while (trial->issued < trial->count && ibis_port_pending(trial->engine) < BACKLOG)
             submit_one(trial);
-        ibis_engine_process(trial->engine, SLICE_US);
+        ibis_port_process(trial->engine, SLICE_US);
         assert(wire_now(&trial->wire) - trial->progress_us <= patience_us);
         assert(turns < 100 * (uint64_t)trial->count); /* it neither hangs nor spins */
     }
@@ -181,16 +181,16 @@ int main(int argc, char **argv)
     assert(argc >= 3);
     struct ibis_error error;
     struct trial trial = {.count = (uint32_t)strtoul(argv[2], NULL, 10)};
-    trial.pending = calloc(trial.count, sizeof(struct ibis_request *));
+    trial.pending = calloc(trial.count, sizeof(struct ibis_transaction *));
     wire_open(&trial.wire, strtoull(argv[1], NULL, 10), trial.count, argv + 3);
-    trial.engine = ibis_engine_open(trial.wire.transport, &error);
+    trial.engine = ibis_port_adopt(trial.wire.transport, &error);
     assert(trial.pending != NULL && trial.engine != NULL);
 
     run(&trial, trial.wire.enabled[WIRE_CLOSE]);
-    const struct ibis_counters counters = *ibis_engine_counters(trial.engine);
+    const struct ibis_counters counters = *ibis_port_counters(trial.engine);
     assert(counters.sent == trial.wire.sent && counters.timed_out == trial.outcomes[IBIS_TIMEOUT]);
     trial.closing = true;
-    ibis_engine_close(trial.engine);
+    ibis_port_close(trial.engine);
     assert(trial.completed == trial.issued);
 
     static const char *const names[] = {"ok", "timeout", "refused", "cancelled", "error"};

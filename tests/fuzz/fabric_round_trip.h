@@ -2,8 +2,8 @@
 #ifndef IBIS_TESTS_FUZZ_FABRIC_ROUND_TRIP_H
 #define IBIS_TESTS_FUZZ_FABRIC_ROUND_TRIP_H
 
-#include "fabric/formats.h"
 #include "fabric/lookup.h"
+#include "formats/formats.h"
 #include "tests/fuzz/target.h"
 
 #include <stdlib.h>
@@ -16,7 +16,7 @@ static inline void read_back(const struct ibis_fabric *fabric, ibis_fabric_write
     FILE *out = open_memstream(&text, &size);
     write(fabric, out);
     fclose(out);
-    struct ibis_fabric *copy = ibis_fabric_read(text, size, &error);
+    struct ibis_fabric *copy = ibis_fabric_parse((const uint8_t *)text, size, &error);
     if (copy == NULL || copy->node_count != fabric->node_count ||
         copy->link_count != fabric->link_count || copy->gap_count != fabric->gap_count) {
         fprintf(stderr, "%s\n%s\n", text, copy == NULL ? error.message : "the counts differ");

@@ -12,7 +12,7 @@ proc accepted {script} {
 proc fuzz {input} {
     # An earlier input's layout would make this one's fault hard to repeat.
     if {[string match -nocase *fuzzed* $input]} return
-    if {![accepted {ibis::c::define Fuzzed $input}]} return
+    if {![accepted {ibis::c::layout_define Fuzzed $input}]} return
     set info [ibis::c::layout Fuzzed]
     foreach bytes $::patterns {
         set fields [ibis::c::decode Fuzzed $bytes {} 1]

@@ -15,23 +15,23 @@ FUZZ_TARGETS = route fabric_text fabric_json layout mad pcap
 FUZZ_SECONDS = 600
 FUZZ_CC = clang -std=c11 -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 fuzzed = $(patsubst %.c,fuzzers/%.o,$(filter %.c,$(1)))
-fuzzed_core = $(call fuzzed,$(libcore_la_SOURCES))
+fuzzed_core = $(call fuzzed,$(libcore_la_SOURCES) $(nodist_libcore_la_SOURCES))
 fuzzers = $(addprefix fuzzers/,fabric_json fabric_text route script)
 
-fuzzers/%.o: %.c $(filter %.h,$(libcore_la_SOURCES) $(libibis_la_SOURCES))
+fuzzers/%.o: %.c $(BUILT_SOURCES) $(filter %.h,$(libcore_la_SOURCES) $(libtclibis_la_SOURCES))
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(FUZZ_CC) -fsanitize=fuzzer-no-link -fPIC -I. $(AM_CPPFLAGS) \
-		$(TCL_CPPFLAGS) $(if $(filter swig/%,$*),-DUSE_TCL_STUBS) -c -o $@ $<
+		$(TCL_CPPFLAGS) $(if $(filter swig/% src/tcl/%,$*),-DUSE_TCL_STUBS) -c -o $@ $<
 
 $(filter-out %/script,$(fuzzers)): $(fuzzed_core)
 $(fuzzers): fuzzers/%: fuzzers/tests/fuzz/%.o
 	$(AM_V_GEN)$(FUZZ_CC) -fsanitize=fuzzer -o $@ $^ $(libcore_la_LIBADD) $(TCL_LIB_SPEC)
 
-fuzzers/libibis.so: $(call fuzzed,$(libibis_la_SOURCES) swig/ibis_wrap.c) $(fuzzed_core)
+fuzzers/libtclibis.so: $(call fuzzed,$(libtclibis_la_SOURCES) swig/ibis_wrap.c) $(fuzzed_core)
 	$(AM_V_GEN)$(FUZZ_CC) -shared -Wl,-Bsymbolic -o $@ $^ $(libcore_la_LIBADD) $(TCL_STUB_LIB_SPEC) \
-		&& $(call index,libibis.so,$(abs_srcdir)/tcl) >fuzzers/pkgIndex.tcl && cp pkgIndex/parts.tcl fuzzers/
+		&& $(call index,libtclibis.so,$(abs_srcdir)/tcl) >fuzzers/pkgIndex.tcl && cp pkgIndex/parts.tcl fuzzers/
 
 .PHONY: fuzz clean-fuzzers
-fuzz: $(fuzzers) fuzzers/libibis.so
+fuzz: $(fuzzers) fuzzers/libtclibis.so
 	$(srcdir)/tests/fuzz/run fuzzers $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 clean-local: clean-fuzzers

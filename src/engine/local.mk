@@ -1,0 +1,22 @@
+libcore_la_SOURCES += \
+	src/engine/batch.c \
+	src/engine/batch.h \
+	src/engine/capture.c \
+	src/engine/change.c \
+	src/engine/change.h \
+	src/engine/deadlines.c \
+	src/engine/engine.c \
+	src/engine/engine.h \
+	src/engine/handlers.c \
+	src/engine/options.c \
+	src/engine/receivers.c \
+	src/engine/replies.c \
+	src/engine/scheduler.c \
+	src/engine/scheduler.h \
+	src/engine/sender.c \
+	src/engine/state.h \
+	src/engine/transaction.h \
+	src/engine/transactions.c \
+	src/engine/window.c \
+	src/engine/window.h \
+	src/engine/wire.c

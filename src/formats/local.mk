@@ -1,0 +1,23 @@
+libcore_la_SOURCES += \
+	src/formats/chassis.c \
+	src/formats/file.c \
+	src/formats/file.h \
+	src/formats/formats.c \
+	src/formats/formats.h \
+	src/formats/frame.c \
+	src/formats/frame.h \
+	src/formats/json.c \
+	src/formats/json.h \
+	src/formats/json_reader.c \
+	src/formats/json_writer.c \
+	src/formats/pcap.c \
+	src/formats/pcap.h \
+	src/formats/ports_reader.c \
+	src/formats/reader.c \
+	src/formats/reader.h \
+	src/formats/remarks.c \
+	src/formats/scanner.c \
+	src/formats/scanner.h \
+	src/formats/text_reader.c \
+	src/formats/text_writer.c
+libcore_la_LIBADD += -ljansson

@@ -1,0 +1,14 @@
+/* Finds the keys in a MAD: the header's, and the fields of type `key` in its attribute. */
+#ifndef IBIS_MAD_KEYS_H
+#define IBIS_MAD_KEYS_H
+
+#include "mad/layout.h"
+
+/*
+ * Copies the MAD to `copy`, with every bit of a key that is not 0 set to `fill`, 0 or 1.
+ * The MAD may be a whole RMPP message, or cut short anywhere.
+ */
+void ibis_keys_mask(const struct ibis_registry *registry, const uint8_t *mad, size_t length,
+                    uint8_t *copy, bool fill);
+
+#endif

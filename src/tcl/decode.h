@@ -1,0 +1,19 @@
+/* From an attribute's bytes to its dict of fields. */
+#ifndef IBIS_TCL_DECODE_H
+#define IBIS_TCL_DECODE_H
+
+#include "tcl/state.h"
+
+struct ibis_decoding {
+    struct ibis_state *state;
+    bool numeric;
+};
+
+/* Checks a list of field names, as -fields takes it. */
+bool ibis_check_selection(const struct ibis_layout *layout, Tcl_Obj *selection,
+                          struct ibis_error *error);
+/* `data` holds layout->size bytes. `selection` is a checked list of names, or NULL for all. */
+Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_Obj *selection,
+                     struct ibis_decoding how);
+
+#endif
