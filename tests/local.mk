@@ -34,3 +34,4 @@ include tests/docs/local.mk
 include tests/classes/local.mk
 include tests/examples/local.mk
 include tests/tools/local.mk
+include tests/library/local.mk
