@@ -2,6 +2,7 @@
 
 #include "engine/state.h"
 
+#define NDEBUG /* utlist's assertions would print and abort */
 #include <utlist.h>
 
 static struct ibis_change **bucket_of(const struct ibis_change *change)

@@ -182,6 +182,6 @@ void ibis_port_process(struct ibis_port *port, int64_t wait_us)
     send_more(port);
     if (port->failed)
         fail_pending(port);
-    else if (port->pending > 0)
+    else if (port->pending > 0 || !TAILQ_EMPTY(&port->scheduler.flights))
         ibis_expire(port);
 }

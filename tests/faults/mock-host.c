@@ -144,6 +144,8 @@ ssize_t write(int descriptor, const void *bytes, size_t size)
     if (befalls(device, mad[IBIS_AT_CLASS], "unsent"))
         return fail(EINVAL);
     mad[IBIS_AT_METHOD] |= IBIS_METHOD_RESPONSE;
+    if (mad[IBIS_AT_CLASS] == IBIS_CLASS_DIRECTED)
+        mad[IBIS_AT_STATUS] |= IBIS_STATUS_DIRECTION >> 8;
     memcpy(mad + DATA, device->name, WORD);
     memcpy(mad + ECHO, reply, sizeof(struct ib_user_mad_hdr));
     const bool lost =
