@@ -37,6 +37,7 @@ include tcl/fabric/local.mk
 include tcl/legacy/local.mk
 include tcl/sim/local.mk
 include tcl/tools/dump/local.mk
+include tcl/tools/verify/local.mk
 include tcl/tools/local.mk
 include tests/local.mk
 include bench/local.mk

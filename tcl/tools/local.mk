@@ -16,5 +16,7 @@ nobase_dist_package_DATA += \
 	tcl/tools/routecheck.tcl \
 	tcl/tools/routefile.tcl \
 	tcl/tools/routes.tcl \
+	tcl/tools/shape.tcl \
 	tcl/tools/tools.tcl \
-	tcl/tools/trace.tcl
+	tcl/tools/trace.tcl \
+	tcl/tools/verify.tcl

@@ -6,6 +6,8 @@ SUITES += \
 	tests/tools/equipment.test \
 	tests/tools/links.test \
 	tests/tools/routes.test \
+	tests/tools/shape.test \
 	tests/tools/test.test \
-	tests/tools/verbs.test
-EXTRA_DIST += tests/support/rig.tcl tests/support/tools.tcl
+	tests/tools/verbs.test \
+	tests/tools/verify.test
+EXTRA_DIST += tests/support/cabling.tcl tests/support/rig.tcl tests/support/tools.tcl

@@ -1,0 +1,219 @@
+# Reads a cabling plan. Whatever its form, a cable is {LINE DEVICE LABEL DEVICE LABEL ?RATE?}.
+
+package require ibis::tools
+package require ibis::tools::verify::labels
+
+namespace eval ::ibis::tool::verify {
+    variable maxCables 262144
+    variable maxLine 4096
+    variable separators [list , \t \; | " "]
+    variable deviceWords {device|node|switch|hostname|host|system|server|description|desc|name|guid}
+}
+
+# Returns a dict of `label`, the file's name for messages, `form` and `cables`.
+proc ::ibis::tool::verify::readPlan {path} {
+    set text [ibis::files::text $path]
+    set label [ibis::files::label $path]
+    set notes {}
+    set plan [ibis::files::blaming "$label: " {parsePlan $text [file dirname $path] notes}]
+    ibis::files::remark $path $notes [llength $notes]
+    dict set plan label $label
+}
+
+proc ::ibis::tool::verify::parsePlan {text folder notesVariable} {
+    variable maxCables
+    variable maxLine
+    upvar 1 $notesVariable notes
+    if {[string match PK\x03\x04* $text]} {ibis::refuse "this is a workbook; save its sheet as CSV"}
+    if {[string first \0 $text] >= 0} {ibis::refuse "this is not text; save it as CSV in UTF-8"}
+    set lines [split [string map {\u00a0 " " \u200b "" \ufeff ""} $text] \n]
+    foreach line $lines {
+        incr number
+        if {[string length $line] > $maxLine} {ibis::refuse "line $number: longer than $maxLine characters"}
+    }
+    if {[lsearch -regexp $lines {^(Switch|Ca|Hca)\s+\d+\s+"}] >= 0} {
+        ibis::refuse "this is a fabric, not a plan; `ibis verify -fabric FILE -save PLAN` makes a plan of it"
+    }
+    if {[lsearch -regexp $lines {^\s*[^\s#,;]+\s*-\S*>\s*\S+\s+\S+\s+[^\s,;]+\s*(#.*)?$}] >= 0} {
+        package require ibis::tools::verify::topo
+        set plan [dict create form topo cables [TopoCables $lines $folder]]
+    } else {
+        set plan [dict create form csv cables [CsvCables $lines notes]]
+    }
+    if {![llength [dict get $plan cables]]} {
+        ibis::refuse "no cable was found; a plan has a line such as `leaf-1,3,spine-2,17` for each"
+    }
+    if {[llength [dict get $plan cables]] > $maxCables} {ibis::refuse "more than $maxCables cables"}
+    return $plan
+}
+
+proc ::ibis::tool::verify::Cells {line separator} {
+    if {[string first \" $line] < 0 && $separator ne " "} {
+        return [lmap cell [split $line $separator] {string trim $cell}]
+    }
+    set pattern [string map [list S $separator] {\ *(?:"((?:[^"]|"")*)"\ *|([^S]*))[S]}]
+    if {$separator eq " "} {set pattern {(?:"((?:[^"]|"")*)"|(\S+))\s}}
+    lmap {- quoted plain} [regexp -all -inline $pattern $line$separator] {
+        string trim [string map {\"\" \"} $quoted]$plain
+    }
+}
+
+# Joins the lines of a quoted cell, and leaves empty lines in their place to keep the numbers.
+proc ::ibis::tool::verify::Records {lines} {
+    set open -1
+    foreach at [lsearch -all $lines *\"*] {
+        set line [lindex $lines $at]
+        if {[regexp -all \" $line] % 2 == 0} continue
+        if {$open >= 0 && $at - $open < 16} {
+            set joined [join [lrange $lines $open $at]]
+            for {set next $open} {$next <= $at} {incr next} {lset lines $next ""}
+            lset lines $open $joined
+            set open -1
+        } elseif {[regexp {^(?!#)(.*[,;\t|] *)?"([^"]|"")*$} $line]} {
+            set open $at
+        }
+    }
+    return $lines
+}
+
+# The columns of the first device, its port, the second device and its port, if these are headings.
+proc ::ibis::tool::verify::Headings {cells} {
+    variable deviceWords
+    set headings [lmap cell $cells {regsub -all {^#?\s*fields:|[^a-z0-9]} [string tolower $cell] ""}]
+    set ndt {StartDevice StartPort EndDevice EndPort}
+    set columns [lmap name $ndt {lsearch -exact $headings [string tolower $name]}]
+    if {[llength [lsearch -all $columns -1]] == 1} {
+        ibis::refuse "there is no column [lindex $ndt [lsearch $columns -1]]"
+    }
+    if {-1 ni $columns} {return $columns}
+
+    set sides {|a|b|z|1|2|from|to|src|dst|source|dest|destination|start|end|local|remote|peer|near|far|left|right}
+    lassign {} devices ports
+    set at -1
+    foreach heading $headings {
+        incr at
+        if {![regexp "^(?:end)?($sides)(?:side|end)?((?:$deviceWords|hca|ib)*)(port|interface)?(?:number|num|no|label)?($sides)\$" \
+            $heading - before device port after] || $heading eq ""} continue
+        if {$port ne ""} {
+            lappend ports [list $at $before$after $device]
+        } elseif {$device ne "" || [regexp {^[a-z]+$} $before$after]} {
+            lappend devices [list $at $before$after $device]
+        }
+    }
+    if {[llength $devices] > 2} {set devices [lsearch -all -inline -not -index 2 $devices *guid]}
+    if {[llength $devices] != 2 || [llength $ports] > 2} return
+    if {![llength $ports] && [regexp {\d} [join $cells]] && [llength $cells] > 2} return
+    set columns [list [lindex $devices 0 0] -1 [lindex $devices 1 0] -1]
+    foreach port $ports {
+        # A port goes with the device of its side's word, or else by position.
+        set owners [lsearch -all -exact -index 1 $devices [lindex $port 1]]
+        if {[llength $owners] != 1} {set owners [lsearch -all -exact -index 2 $devices [lindex $port 2]]}
+        if {[llength $owners] != 1} {
+            set owners [expr {[llength $ports] == 2 ? $port ne [lindex $ports 0]
+                : [lindex $port 0] > [lindex $devices 1 0]}]
+        }
+        lset columns [expr {2 * $owners + 1}] [lindex $port 0]
+    }
+    return $columns
+}
+
+# Parts a place such as leaf/3, leaf:3 or "leaf"[3] into its device and its label.
+proc ::ibis::tool::verify::SplitPlace {cell} {
+    if {[regexp {^"?(.*[^"])"?\[(.+)\]$} $cell - device label]
+            || [regexp {^(MF0;[^/]*(?:/[^/]+)?/U\d+)(?:[/:](.+))?$} $cell - device label]
+            || [regexp {^([^/]+)/(.+)$} $cell - device label]
+            || [regexp {^(.+):([Pp]?\d{1,3})$} $cell - device label]} {
+        return [list [string trim $device] [string trim $label]]
+    }
+    list $cell ""
+}
+
+# The columns of a row that has no headings above it, if it is a cable.
+proc ::ibis::tool::verify::Guess {cells} {
+    set first [lsearch -not -exact $cells ""]
+    lassign [lrange $cells $first end] a aLabel b bLabel
+    if {$b ne "" && "$aLabel$bLabel" ne "" && [IsUsualLabel $aLabel] && [IsUsualLabel $bLabel]
+            && [llength $cells] >= $first + 4} {
+        return [list $first [incr first] [incr first] [incr first]]
+    }
+    set labels [lmap cell [list $a $aLabel] {lindex [SplitPlace $cell] 1}]
+    if {$aLabel ne "" && $labels ne {{} {}} && [IsUsualLabel [lindex $labels 0]] && [IsUsualLabel [lindex $labels 1]]} {
+        return [list $first -1 [incr first] -1]
+    }
+}
+
+proc ::ibis::tool::verify::IsUsualLabel {label} {
+    if {[catch {parseLabel $label} parsed]} {return 0}
+    lassign $parsed part numbers
+    expr {$label eq "" || [llength $numbers] || [regexp {(^| )(mlx|hca-|ib)\w+$} $part]}
+}
+
+# Finds the headings, or else the first cable. Returns the separator, the columns and the index of
+# the first line of cables. Descriptions hold semicolons, so no separator is taken for granted.
+proc ::ibis::tool::verify::Layout {lines} {
+    variable separators
+    set at -1
+    foreach line [lrange $lines 0 999] {
+        incr at
+        set rows [lmap separator $separators {
+            if {[string first $separator $line] < 0} continue
+            if {$separator eq " " && [regexp {[,\t|]} $line]} continue
+            list $separator [Cells $line $separator]
+        }]
+        set isComment [regexp {^\s*#} $line]
+        foreach row $rows {
+            if {[lindex $row 0] eq " " && $isComment} continue
+            set columns [ibis::files::blaming "line [expr {$at + 1}]: " {Headings [lindex $row 1]}]
+            # Any title may have two words such as "switch" and "to".
+            if {[lindex $row 0] eq " " && -1 in $columns} continue
+            if {[llength $columns]} {return [list [lindex $row 0] $columns [incr at]]}
+        }
+        if {$isComment} continue
+        foreach row $rows {
+            if {[lindex $row 0] eq " " && [llength [lindex $row 1]] ni {2 4}} continue
+            if {[llength [set columns [Guess [lindex $row 1]]]]} {return [list [lindex $row 0] $columns $at]}
+        }
+        foreach row $rows {
+            if {[lindex $row 0] ne " " && [llength [lsearch -all -not -exact [lindex $row 1] ""]] >= 3
+                    && [lsearch -regexp [lindex $row 1] {^\d+$}] >= 0} {
+                ibis::refuse "line [expr {$at + 1}]: expected a device, its port, a device and its port,\
+                    not [ibis::quote $line]; other columns need headings"
+            }
+        }
+    }
+    list , {} [llength $lines]
+}
+
+proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
+    upvar 1 $notesVariable notes
+    set lines [Records $lines]
+    lassign [Layout $lines] separator columns number
+    set headings [Cells [lindex $lines $number-1] $separator]
+    lassign $columns aColumn aLabelColumn bColumn bLabelColumn
+    lmap line [lrange $lines $number end] {
+        incr number
+        set cells [Cells $line $separator]
+        if {$cells eq $headings || [string index [lindex $cells 0] 0] eq "#"} continue
+        set filled [llength [lsearch -all -not -exact $cells ""]]
+        set row [lmap column $columns {lindex $cells $column}]
+        lassign $row a aLabel b bLabel
+        if {$a eq "" && $b eq "" && "$aLabel$bLabel" eq ""} continue
+        if {$filled > 1 && [llength $cells] <= [tcl::mathfunc::max {*}$columns] && $b ne ""} {
+            ibis::refuse "line $number: a cell is missing in [ibis::quote $line]"
+        }
+        if {$a eq "" || $b eq ""} {
+            if {$a eq "" && $aLabel ne "" || $b eq "" && $bLabel ne ""} {
+                ibis::refuse "line $number: a port has no device; fill in merged cells"
+            }
+            lappend notes "line $number: it has only one end, so it is left out"
+            continue
+        }
+        if {$aLabelColumn < 0} {lassign [SplitPlace $a] a aLabel}
+        if {$bLabelColumn < 0} {lassign [SplitPlace $b] b bLabel}
+        ibis::files::blaming "line $number: " {
+            parseLabel $aLabel
+            parseLabel $bLabel
+        }
+        list $number $a $aLabel $b $bLabel
+    }
+}
