@@ -1,7 +1,7 @@
 # The ports after a place: numbers, ranges, and the labels on a switch's panel.
 
 namespace eval ::ibis::place {
-    namespace export portOfLabel
+    namespace export labelOfPort portOfLabel
 
     variable portsPattern {^(\d{1,3}((\.\.|-)\d{1,3}|(/\d{1,3}){0,3})(,(?=.)|$))+$}
 
@@ -62,4 +62,17 @@ proc ::ibis::place::portOfLabel {node label} {
         set number [expr {$number * $size + $part - 1}]
     }
     incr number
+}
+
+# The label of a switch's port, which is its number unless cages are shared or split.
+proc ::ibis::place::labelOfPort {node number} {
+    variable cages
+    set panel [expr {[dict get $node ports] / 2 * 2}]
+    if {![dict exists $cages $panel] || $number < 1 || $number > $panel} {return $number}
+    set label ""
+    foreach parts [lsearch -all -inline [dict get $cages $panel] 2] {
+        set label /[expr {2 - $number % 2}]$label
+        set number [expr {($number + 1) / 2}]
+    }
+    string cat [if {[dict get $cages $panel] eq {2 2}} {string cat 1/}] $number $label
 }

@@ -223,7 +223,7 @@ oo::class create ::ibis::tool::verify::Directory {
     method label {port} {
         set node [my node $port]
         set text [label [dict create name [dict get $node name] port [expr {$port & 255}]]]
-        if {[my isSwitch $port] && [set panel [labelOfPort $node [expr {$port & 255}]]] ne ($port & 255)} {
+        if {[my isSwitch $port] && [set panel [ibis::place::labelOfPort $node [expr {$port & 255}]]] ne ($port & 255)} {
             append text " (panel $panel)"
         }
         return $text

@@ -1,6 +1,7 @@
 # The labels on panels. A label names a part of a device, which is a blade, a chip or an adapter,
 # and then a port by one or more numbers.
 
+package require ibis::fabric::places
 package require ibis::tools
 
 namespace eval ::ibis::tool::verify {
@@ -41,48 +42,18 @@ proc ::ibis::tool::verify::parseLabel {label} {
     list [foldPart $part] [lmap number [split $numbers /] {scan $number %d}]
 }
 
-# How many ports share a cage, and into how many each may be split. A split-ready switch shows
-# every half as a port.
-proc ::ibis::tool::verify::Cages {node} {
-    switch [format %x [lindex "[dict get $node device] 0" 0]] {
-        d2f0 {list 1 [expr {[dict get $node ports] >= 80 ? 2 : 1}]}
-        d2f2 {list 2 [expr {[dict get $node ports] >= 128 ? 2 : 1}]}
-        d2f4 {list 2 1}
-        default {list 1 1}
-    }
-}
-
-# The port of a switch that the NUMBERS of a label name, or nothing. On a split-ready switch a lone
+# The port of a switch that the NUMBERS of a label name, or nothing. On a split-ready Quantum a lone
 # number is a cage if BYCAGE, and else the port's own number.
 proc ::ibis::tool::verify::portOfNumbers {node numbers byCage} {
-    lassign [Cages $node] shared halves
-    if {[llength $numbers] == 1 && ($shared == 2 || !$byCage)} {return $numbers}
-    # The switch's own software puts the number of the chip, 1, before the cage.
-    if {[lindex $numbers 0] == 1 && ([llength $numbers] > $shared + $halves - 1 || [lindex $numbers 1] > 2
-            || $shared == 2 && [llength $numbers] == 3 && $halves == 1)} {
-        set numbers [lrange $numbers 1 end]
+    set isSplit [expr {[dict get $node ports] in {80 81}}]
+    # An XDR switch has two ports in each cage.
+    if {[dict get $node ports] in {144 145} && [llength $numbers] == 2 && [lindex $numbers 1] in {1 2}} {
+        return [expr {2 * [lindex $numbers 0] - 2 + [lindex $numbers 1]}]
     }
-    set numbers [lassign $numbers port]
-    if {$shared == 2} {
-        set numbers [lassign $numbers side]
-        if {$side ni {1 2}} return
-        set port [expr {2 * $port - 2 + $side}]
+    if {$isSplit && [llength $numbers] == 2 && [lindex $numbers 0] == 1 && [lindex $numbers 1] > 2
+            || $isSplit && [llength $numbers] == 1 && $byCage} {
+        set numbers [list [lindex $numbers end] 1]
     }
-    if {$halves == 2} {
-        if {$numbers ni {{} 1 2}} return
-        return [expr {2 * $port - 2 + [lindex "$numbers 1" 0]}]
-    }
-    if {$numbers in {{} 1}} {return $port}
-}
-
-# The label on the panel of a switch's port.
-proc ::ibis::tool::verify::labelOfPort {node port} {
-    lassign [Cages $node] shared halves
-    set label ""
-    foreach parts [list $halves $shared] {
-        if {$parts == 1} continue
-        set label /[expr {2 - $port % 2}]$label
-        set port [expr {($port + 1) / 2}]
-    }
-    string cat [expr {$shared * $halves == 4 ? "1/" : ""}] $port $label
+    if {[llength $numbers] == 1} {return $numbers}
+    try {ibis::place::portOfLabel $node [join $numbers /]} trap {IBIS ARGUMENT} {} {}
 }

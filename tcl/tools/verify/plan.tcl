@@ -174,8 +174,10 @@ proc ::ibis::tool::verify::Layout {lines} {
             if {[llength [set columns [Guess [lindex $row 1]]]]} {return [list [lindex $row 0] $columns $at]}
         }
         foreach row $rows {
-            if {[lindex $row 0] ne " " && [llength [lsearch -all -not -exact [lindex $row 1] ""]] >= 3
-                    && [lsearch -regexp [lindex $row 1] {^\d+$}] >= 0} {
+            # A title is harmless, but this is a cable gone wrong.
+            set filled [lsearch -all -inline -not -exact [lindex $row 1] ""]
+            if {[lindex $row 0] ne " " && [llength $filled] >= 3
+                    && ([IsUsualLabel [lindex $filled 1]] || [IsUsualLabel [lindex $filled end]])} {
                 ibis::refuse "line [expr {$at + 1}]: expected a device, its port, a device and its port,\
                     not [ibis::quote $line]; other columns need headings"
             }
@@ -193,7 +195,7 @@ proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
     lmap line [lrange $lines $number end] {
         incr number
         set cells [Cells $line $separator]
-        if {$cells eq $headings || [string index [lindex $cells 0] 0] eq "#"} continue
+        if {$cells eq $headings || [regexp {^#(?!N/A|[A-Z/0]+[!?])} [lindex $cells 0]]} continue
         set filled [llength [lsearch -all -not -exact $cells ""]]
         set row [lmap column $columns {lindex $cells $column}]
         lassign $row a aLabel b bLabel

@@ -10,7 +10,7 @@ proc ::ibis::tool::verify::TopoCables {lines folder} {
         set line [string trim [regsub {(^|\s)#.*} $line ""]]
         if {$line eq ""} continue
         if {[regexp {^([^\s>]*[^\s>-])\s+-(\S*)>\s*(\S+)\s+(\S+)\s+(\S+)$} \
-                [regsub {(-\d+x)?(-[\d.]+G)?->} $line { &}] - label rate farType far farLabel]} {
+                [regsub -nocase {(-\d+x)?(-[\d.]+G)?->} $line { &}] - label rate farType far farLabel]} {
             if {$name eq ""} {ibis::refuse "line $number: no line `TYPE NAME` stands above this cable"}
             if {![dict exists $systems $far]} {dict set systems $far [list $farType {}]}
             list $number $name $label $far $farLabel [Rate $rate]

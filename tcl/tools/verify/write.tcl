@@ -38,7 +38,7 @@ proc ::ibis::tool::verify::TopoType {directory port} {
 proc ::ibis::tool::verify::Spell {directory port form} {
     set node [$directory node $port]
     set number [expr {$port & 255}]
-    set panel [expr {[$directory isSwitch $port] ? [labelOfPort $node $number] : $number}]
+    set panel [expr {[$directory isSwitch $port] ? [ibis::place::labelOfPort $node $number] : $number}]
     lassign [$directory owner $port] device part
     set plain [expr {$form eq "topo" ? "P$panel" : "Port $panel"}]
     set choices [list $device [expr {$part in {{} U1} ? $plain : "$part/P$panel"}] [string trim [dict get $node name]] $plain]
