@@ -1,6 +1,6 @@
 # gets.tcl loop|batch|stream COUNT LIDS: NodeInfo Gets to LIDs 1..LIDS in turn.
-# Prints Gets per second, and the sum of the ports that they reported. Of a batch, the call that
-# sends and decodes is timed.
+# Prints Gets per second, and the sum of the ports that they reported. Of a batch, the call
+# and the reading of its results are timed.
 
 lassign $argv form count lids
 
@@ -15,8 +15,9 @@ proc batch {count lids} {
     for {set i 0} {$i < $count} {incr i} {
         lappend requests [list get NodeInfo -lid [expr {$i % $lids + 1}]]
     }
-    set ::microseconds [lindex [time {set results [ibis batch $requests]}] 0]
-    foreach result $results {incr ports [dict get $result value NumPorts]}
+    set ::microseconds [lindex [time {
+        foreach result [set results [ibis batch $requests]] {incr ports [dict get $result value NumPorts]}
+    }] 0]
     return $ports
 }
 
