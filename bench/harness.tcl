@@ -128,6 +128,6 @@ proc ::bench::times {results} {
 }
 
 # How many times as fast as PEER ours is, by the whole process.
-proc ::bench::faster {results peer {target {}}} {
-    ratio "ibis against $peer" [dict get $results $peer seconds] [dict get $results ibis seconds] $target
+proc ::bench::faster {results peer {target {}} {ours ibis}} {
+    ratio "$ours against $peer" [dict get $results $peer seconds] [dict get $results $ours seconds] $target
 }

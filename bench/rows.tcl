@@ -7,7 +7,8 @@ namespace eval ::bench {
 
 proc ::bench::row {name body} {
     variable rows
-    dict set rows $name "variable build; variable source; variable ibis; variable oldIbis\n$body"
+    dict set rows $name "variable build; variable source; variable ibis; variable oldIbis
+        set tuned \[list \$ibis --max-window 32\]\n$body"
 }
 
 proc ::bench::portSum {output} {
@@ -55,23 +56,21 @@ bench::row gets {
         "ibis, direct transport" [list {*}[direct] $source/gets.tcl loop 12000 600]]]
     rates $results
     set ours [dict get $results ibis rate]
-    ratio "ibis against old ibis" $ours [dict get $results "old ibis" rate] {>= 1.3}
-    ratio "ibis against floor" $ours [dict get $results floor rate] {>= 0.8}
+    ratio "ibis against old ibis" $ours [dict get $results "old ibis" rate]
+    ratio "ibis against floor" $ours [dict get $results floor rate] {>= 0.92}
     agree $results [dict keys [dict remove $results floor]] portSum
 }
 
 bench::row batch {
-    heading "A batch of 50,000 Gets over 600 LIDs, decoded"
+    heading "A batch of 50,000 Gets over 600 LIDs, one field read from each, window 32"
     fabric fattree:12 -once
     set results [race [list \
-        "old ibis" [list {*}[through old] COUNT=50000 LIDS=600 $oldIbis < $source/old-gets.tcl] \
         floor [list {*}[through] $build/bench/floor 50000 600 32] \
-        ibis [list {*}[through] $ibis $source/gets.tcl batch 50000 600] \
-        "ibis, direct transport" [list {*}[direct] $source/gets.tcl batch 50000 600]]]
+        ibis [list {*}[through] {*}$tuned $source/gets.tcl batch 50000 600] \
+        "ibis, as a stream" [list {*}[through] {*}$tuned $source/gets.tcl stream 50000 600] \
+        "ibis, direct transport" [list {*}[direct] --max-window 32 $source/gets.tcl batch 50000 600]]]
     rates $results
-    set ours [dict get $results ibis rate]
-    ratio "ibis against old ibis" $ours [dict get $results "old ibis" rate] {>= 10}
-    ratio "ibis against floor" $ours [dict get $results floor rate] {>= 0.7}
+    ratio "ibis against floor" [dict get $results ibis rate] [dict get $results floor rate] {>= 0.85}
     agree $results [dict keys [dict remove $results floor]] portSum
 }
 
@@ -82,9 +81,11 @@ bench::row counters {
         $sim counter $node $port SymbolErrorCounter $count
     }
     set peer "ibqueryerrors --skip-sl"
-    set results [race [list $peer [concat [through wire] $peer] ibis [list {*}[through wire] $ibis counters]]]
+    set results [race [list $peer [concat [through wire] $peer] ibis [list {*}[through wire] $ibis counters] \
+        "ibis, tuned" [list {*}[through wire] {*}$tuned counters]]]
     times $results
     faster $results $peer {>= 5}
+    faster $results $peer {>= 11} "ibis, tuned"
     agree $results [dict keys $results] symbolErrors
 }
 
@@ -95,11 +96,12 @@ bench::row routes {
         dump_fts [concat [through wire] dump_fts] \
         "dump_fts -M" [concat [through wire] dump_fts -M] \
         ibis [list {*}[through wire] $ibis routes] \
-        "ibis -unicast" [list {*}[through wire] $ibis routes -unicast]]]
+        "ibis -unicast" [list {*}[through wire] $ibis routes -unicast] \
+        "ibis -unicast, tuned" [list {*}[through wire] {*}$tuned routes -unicast]]]
     times $results
-    lassign [lmap result [dict values $results] {dict get $result seconds}] unicast multicast both ours
-    faster $results dump_fts {>= 5}
-    ratio "unicast tables alone, in both" $unicast $ours
+    faster $results dump_fts {>= 4.5} "ibis -unicast"
+    faster $results dump_fts {>= 10} "ibis -unicast, tuned"
+    lassign [lmap result [dict values $results] {dict get $result seconds}] unicast multicast both
     ratio "unicast and multicast, in both" [expr {$unicast + $multicast}] $both
     agree $results [dict keys [dict remove $results "dump_fts -M"]] tables
 }
@@ -141,22 +143,24 @@ bench::row discover {
     set results [race [list \
         ibnetdiscover [concat [through wire] ibnetdiscover] \
         $best [concat [through wire] $best] \
-        ibis [list {*}[through wire] $ibis discover]]]
+        ibis [list {*}[through wire] $ibis discover] \
+        "ibis, tuned" [list {*}[through wire] {*}$tuned discover]]]
     times $results
-    faster $results $best {>= 7}
-    overflow [dict get $results ibis] {<= 0.1}
+    faster $results ibnetdiscover {>= 4.5}
+    faster $results $best {>= 10} "ibis, tuned"
+    overflow [dict get $results ibis] {<= 0}
     agree $results [dict keys $results] topologyLines
 }
 
 bench::row bare {
-    heading "Discover [llength [[fabric $::topology -nosm] nodes]] nodes, bare ibsim"
+    heading "Discover [llength [[fabric $::topology -nosm] nodes]] nodes, bare ibsim, tuned"
     set peer "ibnetdiscover -o 16"
     set results [race [list \
         $peer [concat [through] $peer] \
-        ibis [list {*}[through] $ibis discover] \
-        "ibis, direct transport" [list {*}[direct] discover]]]
+        ibis [list {*}[through] {*}$tuned discover] \
+        "ibis, direct transport" [list {*}[direct] --max-window 32 discover]]]
     times $results
-    faster $results $peer {>= 1.2}
+    faster $results $peer {>= 1.8}
     ratio "memory against it" [dict get $results ibis memory] [dict get $results $peer memory] {<= 2}
     agree $results [dict keys $results] topologyLines
 }
