@@ -23,6 +23,7 @@ include src/attributes/local.mk
 include src/mad/local.mk
 include src/fabric/local.mk
 include src/formats/local.mk
+include src/model/local.mk
 include src/transport/local.mk
 include src/engine/local.mk
 include src/request/local.mk

@@ -1,15 +1,14 @@
 #include "fabric/rates.h"
 
-enum { X1 = 1, X2 = 2, X4 = 4, X8 = 8, X12 = 16 };
-enum { SDR = 1, DDR = 2, QDR = 4, FDR10 = 8, FDR = 16, EDR = 32, HDR = 64, NDR = 128, XDR = 256 };
 enum { VENDOR_BULL = 0x119f };
 
-const struct ibis_term ibis_widths[] = {{"1x", X1}, {"2x", X2},   {"4x", X4},
-                                        {"8x", X8}, {"12x", X12}, {NULL, 0}};
+const struct ibis_term ibis_widths[] = {{"1x", IBIS_1X}, {"2x", IBIS_2X},   {"4x", IBIS_4X},
+                                        {"8x", IBIS_8X}, {"12x", IBIS_12X}, {NULL, 0}};
 
-const struct ibis_term ibis_speeds[] = {{"SDR", SDR}, {"DDR", DDR}, {"QDR", QDR}, {"FDR10", FDR10},
-                                        {"FDR", FDR}, {"EDR", EDR}, {"HDR", HDR}, {"NDR", NDR},
-                                        {"XDR", XDR}, {NULL, 0}};
+const struct ibis_term ibis_speeds[] = {
+    {"SDR", IBIS_SDR}, {"DDR", IBIS_DDR}, {"QDR", IBIS_QDR}, {"FDR10", IBIS_FDR10},
+    {"FDR", IBIS_FDR}, {"EDR", IBIS_EDR}, {"HDR", IBIS_HDR}, {"NDR", IBIS_NDR},
+    {"XDR", IBIS_XDR}, {NULL, 0}};
 
 static const uint32_t lanes[] = {1, 2, 4, 8, 12};
 static const uint32_t lane_mbps[] = {2500, 5000, 10000, 10000, 14000, 25000, 50000, 100000, 200000};
@@ -23,19 +22,19 @@ struct rate_field {
 static const struct rate_field width_field = {{IBIS_PortInfo_LinkWidthSupported,
                                                IBIS_PortInfo_LinkWidthEnabled,
                                                IBIS_PortInfo_LinkWidthActive},
-                                              {X1, X4, X8, X12, X2}};
+                                              {IBIS_1X, IBIS_4X, IBIS_8X, IBIS_12X, IBIS_2X}};
 
 /* Each overrides the one before it. */
 static const struct rate_field speed_fields[] = {
     {{IBIS_PortInfo_LinkSpeedSupported, IBIS_PortInfo_LinkSpeedEnabled,
       IBIS_PortInfo_LinkSpeedActive},
-     {SDR, DDR, QDR}},
+     {IBIS_SDR, IBIS_DDR, IBIS_QDR}},
     {{IBIS_PortInfo_LinkSpeedExtSupported, IBIS_PortInfo_LinkSpeedExtEnabled,
       IBIS_PortInfo_LinkSpeedExtActive},
-     {FDR, EDR, HDR, NDR}},
+     {IBIS_FDR, IBIS_EDR, IBIS_HDR, IBIS_NDR}},
     {{IBIS_PortInfo_LinkSpeedExtSupported2, IBIS_PortInfo_LinkSpeedExtEnabled2,
       IBIS_PortInfo_LinkSpeedExtActive2},
-     {XDR}},
+     {IBIS_XDR}},
 };
 
 static const ibis_field_id fdr10_fields[] = {IBIS_MlnxExtPortInfo_LinkSpeedSupported,
@@ -90,7 +89,7 @@ uint16_t ibis_active_speed(const struct ibis_node_port *port)
     while (i > 0 && ibis_get_byte(port->info, speed_fields[i].fields[IBIS_RATES_ACTIVE]) == 0)
         i--;
     const uint16_t speed = active(&speed_fields[i], port->info);
-    return speed == QDR && has_fdr10(port, IBIS_RATES_ACTIVE) ? FDR10 : speed;
+    return speed == IBIS_QDR && has_fdr10(port, IBIS_RATES_ACTIVE) ? IBIS_FDR10 : speed;
 }
 
 uint16_t ibis_width_set(const struct ibis_node_port *port, enum ibis_rate_set which)
@@ -100,7 +99,7 @@ uint16_t ibis_width_set(const struct ibis_node_port *port, enum ibis_rate_set wh
 
 uint16_t ibis_speed_set(const struct ibis_node_port *port, enum ibis_rate_set which)
 {
-    uint16_t set = has_fdr10(port, which) ? FDR10 : 0;
+    uint16_t set = has_fdr10(port, which) ? IBIS_FDR10 : 0;
     for (unsigned i = valid_speed_fields(port); i-- > 0;) {
         const uint8_t code = ibis_get_byte(port->info, speed_fields[i].fields[which]);
         if (code != EXT_DISABLED)
@@ -116,7 +115,8 @@ uint16_t ibis_unread_speeds(const struct ibis_node_port *port)
     const bool capable = (device >= 0x1003 && device <= 0x10ff) || device >> 8 == 0xa2 ||
                          (device >= 0xc738 && device <= 0xd2ff) ||
                          (port->node->vendor == VENDOR_BULL && device >> 8 == 0x1b);
-    return capable && port->number > 0 && port->has_info && port->vendor_info == NULL ? FDR10 : 0;
+    return capable && port->number > 0 && port->has_info && port->vendor_info == NULL ? IBIS_FDR10
+                                                                                      : 0;
 }
 
 bool ibis_may_be_fdr10(const struct ibis_node_port *port)
@@ -125,7 +125,7 @@ bool ibis_may_be_fdr10(const struct ibis_node_port *port)
         return false;
     const uint16_t speed = ibis_active_speed(port);
     const uint16_t best = ibis_rate_best(ibis_speed_set(port, IBIS_RATES_SUPPORTED));
-    return speed == QDR || (speed < QDR && best == QDR);
+    return speed == IBIS_QDR || (speed < IBIS_QDR && best == IBIS_QDR);
 }
 
 bool ibis_has_xdr_fields(const struct ibis_node_port *port)

@@ -7,6 +7,10 @@
 
 #include "fabric/fabric.h"
 
+enum { IBIS_1X = 1, IBIS_2X = 2, IBIS_4X = 4, IBIS_8X = 8, IBIS_12X = 16 };
+enum { IBIS_SDR = 1, IBIS_DDR = 2, IBIS_QDR = 4, IBIS_FDR10 = 8, IBIS_FDR = 16, IBIS_EDR = 32 };
+enum { IBIS_HDR = 64, IBIS_NDR = 128, IBIS_XDR = 256 };
+
 /* Marks a code that has no name; the code is in the low byte. */
 enum { IBIS_RATE_UNNAMED = 0x8000 };
 
