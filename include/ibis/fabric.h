@@ -20,6 +20,8 @@ struct ibis_fabric *ibis_fabric_parse(const uint8_t *bytes, size_t size, struct 
 char *ibis_fabric_text(const struct ibis_fabric *fabric, bool json, struct ibis_error *error);
 /* As JSON. An earlier file is replaced only by a whole one. */
 bool ibis_fabric_save(const struct ibis_fabric *fabric, const char *path, struct ibis_error *error);
+/* A copy of its names, addresses and cables with no reading, to collect live readings into. */
+struct ibis_fabric *ibis_fabric_map(const struct ibis_fabric *fabric, struct ibis_error *error);
 void ibis_fabric_free(struct ibis_fabric *spent);
 
 size_t ibis_fabric_node_count(const struct ibis_fabric *fabric);
@@ -67,6 +69,11 @@ const struct ibis_node_port *ibis_node_port_peer(const struct ibis_node_port *no
  */
 const uint8_t *ibis_node_port_raw(const struct ibis_node_port *node_port, uint16_t attribute,
                                   size_t *size);
+/* The same for any attribute, by its name and its modifier without the port's bits. */
+const uint8_t *ibis_fabric_reading(const struct ibis_fabric *fabric,
+                                   const struct ibis_registry *registry,
+                                   const struct ibis_node_port *node_port, const char *attribute,
+                                   uint32_t modifier, size_t *size);
 
 IBIS_END_PUBLIC
 

@@ -4,6 +4,7 @@
 
 #include <ibis/attribute.h>
 #include <ibis/capture.h>
+#include <ibis/collect.h>
 #include <ibis/discover.h>
 #include <ibis/error.h>
 #include <ibis/fabric.h>

@@ -1,4 +1,9 @@
 libcore_la_SOURCES += \
+	src/discover/collect.c \
+	src/discover/collect.h \
+	src/discover/collect_check.c \
+	src/discover/collect_errand.c \
+	src/discover/collect_visit.c \
 	src/discover/explore.c \
 	src/discover/explore.h \
 	src/discover/identity.c \

@@ -354,6 +354,7 @@ struct ibis_fabric *ibis_walk_finish(struct ibis_walk *spent, struct ibis_error 
         spent->fabric = NULL;
         route_from_local_port(fabric, &spent->local);
         fabric->mads = spent->mads;
+        ibis_fabric_trust(fabric);
     }
     free_walk(spent);
     return fabric;

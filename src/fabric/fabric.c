@@ -1,5 +1,7 @@
 #include "fabric/fabric.h"
 
+#include "fabric/store.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +35,10 @@ const struct ibis_term ibis_causes[] = {
     {"malformed", IBIS_GAP_MALFORMED},
     {"plane", IBIS_GAP_PLANE},
     {"warning", IBIS_GAP_WARNING},
+    {"unread", IBIS_GAP_UNREAD},
+    {"unsupported", IBIS_GAP_UNSUPPORTED},
+    {"unreachable", IBIS_GAP_UNREACHABLE},
+    {"stale", IBIS_GAP_STALE},
     {NULL, 0},
 };
 
@@ -106,6 +112,11 @@ void ibis_fabric_free(struct ibis_fabric *spent)
 {
     if (spent == NULL)
         return;
+    if (spent->sharers > 0) {
+        spent->sharers--;
+        return;
+    }
+    ibis_store_free(spent);
     for (size_t i = 0; i < spent->node_count; i++) {
         struct ibis_node *node = spent->nodes[i];
         for (unsigned number = 0; number <= node->port_count; number++)

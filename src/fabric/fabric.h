@@ -28,19 +28,28 @@ enum ibis_cause {
     IBIS_GAP_MALFORMED,
     IBIS_GAP_PLANE,
     IBIS_GAP_WARNING,
+    IBIS_GAP_UNREAD,      /* nobody asked, or the file does not hold it */
+    IBIS_GAP_UNSUPPORTED, /* the node has no such attribute, so nothing is missing */
+    IBIS_GAP_UNREACHABLE, /* it has no LID of its own, or no route */
+    IBIS_GAP_STALE,       /* the saved node is no longer where it was */
 };
+
+/* What a fabric says of a port, and the live subnet may have changed since. */
+enum ibis_fact { IBIS_FACT_ROUTE = 1, IBIS_FACT_LID = 2, IBIS_FACT_CABLE = 4 };
 
 struct ibis_node_port {
     struct ibis_node *node;
     struct ibis_node_port *peer;
-    uint8_t *vendor_info; /* or NULL */
+    uint8_t *vendor_info;       /* or NULL */
+    struct ibis_shelf *shelves; /* store.c's own */
     uint64_t guid;
     int32_t lid;
     uint16_t width, speed; /* see rates.h */
     uint8_t number, lmc;
-    uint8_t doubts; /* routes avoid a link for each request that was lost on it */
-    bool present;   /* of an adapter's ports, only those that were reached */
-    bool listed;    /* reader.c's own */
+    uint8_t doubts;             /* routes avoid a link for each request that was lost on it */
+    bool present;               /* of an adapter's ports, only those that were reached */
+    bool listed;                /* reader.c's own */
+    uint8_t confirmed, refuted; /* facts; one that could not be checked is refuted */
     bool has_info;
     uint8_t info[IBIS_SMP_DATA_SIZE];
 };
@@ -110,6 +119,9 @@ struct ibis_fabric {
     size_t note_count;
 
     struct ibis_index addresses, names; /* lookup.c's own */
+    char **stored;                      /* store.c's own */
+    size_t stored_count, stored_room;
+    size_t sharers; /* each frees it once, besides its owner */
 };
 
 /* The words for a code in files and scripts. Tables end with a NULL name. */
@@ -154,6 +166,24 @@ bool ibis_port_info_is_up(const uint8_t *info);
 /* A switch's port 0, or an adapter's first port that is present; failing that, slot 0. */
 struct ibis_node_port *ibis_node_main_port(struct ibis_node *node);
 void ibis_node_id(const struct ibis_node *node, char id[IBIS_NODE_ID_SIZE]);
+
+/* The port whose agents answer for this one: a switch's port 0, or an adapter's port itself. */
+static inline struct ibis_node_port *ibis_agent_of(const struct ibis_node_port *port)
+{
+    struct ibis_node *node = port->node;
+    if (node->type == IBIS_SWITCH)
+        return node->ports;
+    return port->number > 0 ? &node->ports[port->number] : ibis_node_main_port(node);
+}
+
+static inline void ibis_fact_judge(struct ibis_node_port *port, enum ibis_fact fact, bool holds)
+{
+    port->confirmed = (uint8_t)(holds ? port->confirmed | fact : port->confirmed & ~fact);
+    port->refuted = (uint8_t)(holds ? port->refuted & ~fact : port->refuted | fact);
+}
+
+/* After a walk: every fact counts as confirmed. */
+void ibis_fabric_trust(struct ibis_fabric *fabric);
 
 /* Each link has exactly one first end. */
 static inline bool ibis_is_first_end(const struct ibis_node_port *port)

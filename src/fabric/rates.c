@@ -92,6 +92,13 @@ uint16_t ibis_active_speed(const struct ibis_node_port *port)
     return speed == IBIS_QDR && has_fdr10(port, IBIS_RATES_ACTIVE) ? IBIS_FDR10 : speed;
 }
 
+void ibis_decode_rate(struct ibis_node_port *port)
+{
+    const bool up = port->number > 0 && ibis_port_info_is_up(port->info);
+    port->width = up ? ibis_active_width(port) : 0;
+    port->speed = up ? ibis_active_speed(port) : 0;
+}
+
 uint16_t ibis_width_set(const struct ibis_node_port *port, enum ibis_rate_set which)
 {
     return meanings_of(&width_field, ibis_get_byte(port->info, width_field.fields[which]));

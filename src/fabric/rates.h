@@ -22,6 +22,8 @@ extern const struct ibis_term ibis_widths[], ibis_speeds[];
 /* These read the port's PortInfo, which it must have. */
 uint16_t ibis_active_width(const struct ibis_node_port *port);
 uint16_t ibis_active_speed(const struct ibis_node_port *port);
+/* Sets its width and speed, which are 0 while the link is down. */
+void ibis_decode_rate(struct ibis_node_port *port);
 /* Empty without a PortInfo. */
 uint16_t ibis_width_set(const struct ibis_node_port *port, enum ibis_rate_set which);
 uint16_t ibis_speed_set(const struct ibis_node_port *port, enum ibis_rate_set which);

@@ -3,6 +3,7 @@
 #include "fabric/lookup.h"
 #include "fabric/rates.h"
 #include "fabric/routes.h"
+#include "fabric/store.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +21,8 @@ static void decode_ports(struct ibis_node *node)
             port->lid = (int32_t)ibis_get(port->info, IBIS_PortInfo_LID);
             port->lmc = ibis_get_byte(port->info, IBIS_PortInfo_LMC);
         }
-        if (port->has_info) {
-            const bool up = number > 0 && ibis_port_info_is_up(port->info);
-            port->width = up ? ibis_active_width(port) : 0;
-            port->speed = up ? ibis_active_speed(port) : 0;
-        }
+        if (port->has_info)
+            ibis_decode_rate(port);
     }
 }
 
@@ -85,5 +83,5 @@ bool ibis_fabric_seal(struct ibis_fabric *fabric, struct ibis_error *error)
         fabric->nodes[i]->position = (uint32_t)i;
     if (fabric->gap_count > 0)
         qsort(fabric->gaps, fabric->gap_count, sizeof fabric->gaps[0], compare_gaps);
-    return ibis_lookup_prepare(fabric, error);
+    return ibis_store_note_gaps(fabric, error) && ibis_lookup_prepare(fabric, error);
 }

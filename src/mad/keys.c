@@ -83,3 +83,13 @@ void ibis_keys_mask(const struct ibis_registry *registry, const uint8_t *mad, si
             mask_layout(&record, layout, mad, length, copy);
     }
 }
+
+void ibis_keys_clear(const struct ibis_layout *layout, uint8_t *bytes, size_t size)
+{
+    struct record record = {.fill = false};
+    for (size_t at = 0; at < size && layout->size > 0; at += layout->size) {
+        const size_t taken = load(&record, bytes + at, size - at, layout->size);
+        mask_fields(&record, layout, 0);
+        memcpy(bytes + at, record.masked, taken);
+    }
+}

@@ -11,4 +11,7 @@
 void ibis_keys_mask(const struct ibis_registry *registry, const uint8_t *mad, size_t length,
                     uint8_t *copy, bool fill);
 
+/* Zeroes the keys in attributes of that layout that lie end to end. */
+void ibis_keys_clear(const struct ibis_layout *layout, uint8_t *bytes, size_t size);
+
 #endif

@@ -7,7 +7,7 @@
 
 #include "tcl/events.h"
 
-#include <ibis/fabric.h>
+#include <ibis/collect.h>
 
 /* calls.c */
 /*
@@ -75,9 +75,33 @@ ibis_code ibis_cmd_fabric_reroute(Tcl_Interp *interp, struct ibis_fabric *fabric
 /* KIND is node, port, lid, id, name or route. Returns {position number} pairs, then "more". */
 ibis_code ibis_cmd_fabric_find(Tcl_Interp *interp, struct ibis_fabric *fabric, const char *kind,
                                const char *value);
-/* Empty if the attribute was not read. */
-ibis_code ibis_cmd_fabric_raw(Tcl_Interp *interp, struct ibis_fabric *fabric, uint32_t position,
-                              uint8_t number, const char *attribute);
+
+/* columns.c. KIND is ports, nodes, links or endports. With `everywhere`, `of` is ignored. */
+ibis_code ibis_cmd_fabric_select(Tcl_Interp *interp, struct ibis_fabric *fabric, const char *kind,
+                                 bool everywhere, Tcl_Obj *of);
+/* Here and below, an empty modifier is each attribute's usual one. */
+ibis_code ibis_cmd_fabric_column(Tcl_Interp *interp, struct ibis_fabric *fabric, const char *name,
+                                 Tcl_Obj *refs, const char *modifier, bool numeric);
+ibis_code ibis_cmd_fabric_filter(Tcl_Interp *interp, struct ibis_fabric *fabric, const char *name,
+                                 Tcl_Obj *refs, const char *modifier, bool numeric,
+                                 const char *test, Tcl_Obj *operand);
+/* Takes columns of equal length. Returns their distinct rows, and for each row its index there. */
+ibis_code ibis_cmd_distinct_rows(Tcl_Interp *interp, Tcl_Obj *columns);
+
+/* readings.c. An empty attribute confirms the ports instead. */
+ibis_code ibis_cmd_collection_choose(Tcl_Interp *interp, struct ibis_collection *collection,
+                                     const char *attribute, Tcl_Obj *refs);
+ibis_code ibis_cmd_collection_gaps(Tcl_Interp *interp, struct ibis_collection *collection);
+/* The name under which it is held, its class, its layout, and whether any port holds it. */
+ibis_code ibis_cmd_fabric_subject(Tcl_Interp *interp, struct ibis_fabric *fabric, const char *name);
+Tcl_Obj *ibis_cmd_fabric_attributes(struct ibis_fabric *fabric);
+ibis_code ibis_cmd_fabric_readings(Tcl_Interp *interp, struct ibis_fabric *fabric, const char *name,
+                                   uint32_t position, uint8_t number);
+ibis_code ibis_cmd_fabric_table(Tcl_Interp *interp, struct ibis_fabric *fabric, const char *name,
+                                uint32_t position, uint8_t number);
+ibis_code ibis_cmd_fabric_put(Tcl_Interp *interp, struct ibis_fabric *fabric, const char *name,
+                              uint32_t position, uint8_t number, uint32_t modifier,
+                              uint64_t time_us, const uint8_t *bytes, size_t size);
 
 /* fabric_dicts.c: the dicts of docs/fabric.md. */
 ibis_code ibis_cmd_fabric_summary(Tcl_Interp *interp, struct ibis_fabric *fabric);

@@ -177,15 +177,3 @@ ibis_code ibis_cmd_fabric_find(Tcl_Interp *interp, struct ibis_fabric *fabric, c
         Tcl_ListObjAppendElement(NULL, list, Tcl_NewStringObj("more", -1));
     return ibis_return(interp, list);
 }
-
-ibis_code ibis_cmd_fabric_raw(Tcl_Interp *interp, struct ibis_fabric *fabric, uint32_t position,
-                              uint8_t number, const char *attribute)
-{
-    const struct ibis_term *term = ibis_term_find(ibis_walked_attributes, attribute);
-    const struct ibis_node_port *port = ibis_get_node_port(interp, fabric, position, number);
-    if (port == NULL)
-        return TCL_ERROR;
-    size_t size;
-    const uint8_t *bytes = term != NULL ? ibis_node_port_raw(port, term->code, &size) : NULL;
-    return bytes != NULL ? ibis_return(interp, Tcl_NewByteArrayObj(bytes, (int)size)) : TCL_OK;
-}

@@ -3,6 +3,9 @@ libtclibis_la_SOURCES = \
 	src/tcl/callbacks.c \
 	src/tcl/callbacks.h \
 	src/tcl/calls.c \
+	src/tcl/cells.c \
+	src/tcl/cells.h \
+	src/tcl/columns.c \
 	src/tcl/commands.h \
 	src/tcl/decode.c \
 	src/tcl/decode.h \
@@ -13,6 +16,7 @@ libtclibis_la_SOURCES = \
 	src/tcl/fabric.h \
 	src/tcl/fabric_dicts.c \
 	src/tcl/files.c \
+	src/tcl/readings.c \
 	src/tcl/results.c \
 	src/tcl/results.h \
 	src/tcl/state.c \

@@ -2,10 +2,12 @@
 
 package provide ibis::fabric $::ibis::version
 package require ibis::fabric::object
+package require ibis::fabric::columns
+package require ibis::fabric::collect
 
 namespace eval ::ibis::fabric {
-    namespace export attach discover failed isFabric label latest load locateAll maxWarnings routeToLid using \
-        warn wish
+    namespace export attach chunks discover failed findings gaps isFabric label latest load locateAll \
+        maxWarnings routeToLid using warn wish
 
     variable option {-fabric FABRIC "a fabric or a saved file, in place of a new discovery"}
     variable maxWarnings 50
@@ -62,6 +64,7 @@ proc ::ibis::fabric::discover {port {settings {}}} {
         $fabric destroy
         NoStart $gap
     }
+    $fabric attach $port
     if {$whole} {remember $port $fabric 0}
     return $fabric
 }
@@ -166,28 +169,85 @@ proc ::ibis::fabric::failed {fabric args} {
     expr {![dict get [$fabric summary] complete] || "node" in $kinds || "port" in $kinds}
 }
 
-proc ::ibis::fabric::using {port options variable body} {
+# A message for all that was not read or cannot be told apart, by the walk or since.
+proc ::ibis::fabric::gaps {fabric} {
+    concat [lmap gap [$fabric gaps] {dict get $gap message}] [lmap twin [$fabric duplicates] {
+        set kind [dict get {node "node GUID" port "port GUID" lid LID} [dict get $twin kind]]
+        string cat "duplicate $kind [dict get $twin value]"
+    }] [$fabric missed]
+}
+
+proc ::ibis::fabric::using {port options variable args} {
     upvar 1 $variable result
+    set body [lindex $args end]
+    set wishes [ibis::parseWith {} {{-needs ATTRIBUTES {} {}} {-live} {-report REPORT {} {}}} [lrange $args 0 end-1] \
+        {ibis::fabric::using PORT OPTIONS VARIABLE ?-needs ATTRIBUTES? ?-live? ?-report REPORT? BODY}]
     set word [if {[dict exists $options fabric]} {dict get $options fabric}]
     set borrowed [isFabric $word]
+    set prefix [if {!$borrowed && $word ne ""} {string cat [ibis::files::label $word] ": "}]
     if {$borrowed} {
         set fabric $word
     } elseif {[dict exists $options fabric]} {
         set fabric [load $word]
     } else {
         set fabric [discover $port [if {[dict exists $options walk]} {dict get $options walk}]]
+        set [info object namespace $fabric]::checked 1
         variable attached [list $port $fabric]
     }
     try {
-        warn $fabric [if {!$borrowed && $word ne ""} {string cat [ibis::files::label $word] ": "}]
+        if {[dict exists $options fabric] && [IsOnlyMap $fabric $wishes]} {
+            set map [Map $port $fabric [dict get $wishes needs]]
+            if {!$borrowed} {$fabric destroy}
+            lassign [list $map 0] fabric borrowed
+        }
+        # A tool that is lent a fabric has only its own gaps, and leaves none behind.
+        namespace upvar [info object namespace $fabric] missed missed
+        lassign [list $missed {}] earlier missed
+        warn $fabric $prefix
         set result $fabric
         set code [catch {uplevel 1 $body} value outcome]
+        if {$code != 1 && [dict get $wishes report] ne ""} {
+            foreach message [gaps $fabric] {[dict get $wishes report] gap $message}
+        }
     } finally {
-        if {!$borrowed && [isFabric $fabric]} {$fabric destroy}
+        if {[isFabric $fabric]} {
+            if {!$borrowed} {$fabric destroy} elseif {[info exists earlier]} {set missed $earlier}
+        }
     }
     # A `return` in the body is the caller's.
     if {$code == 2} {dict incr outcome -level}
     return -options $outcome $value
+}
+
+# Whether the answer has to come from the live subnet. Any saved walk holds the walk's attributes,
+# so those decide only if nothing else is needed.
+proc ::ibis::fabric::IsOnlyMap {fabric wishes} {
+    if {[dict get $wishes live]} {return 1}
+    lassign {} walked others
+    foreach need [dict get $wishes needs] {
+        lassign [ibis::c::fabric_subject [handle $fabric] $need] name - - held
+        lappend [expr {$name in {NodeInfo NodeDescription SwitchInfo PortInfo} ? "walked" : "others"}] $held
+    }
+    if {[llength $others]} {return [expr {1 ni $others || [$fabric live] ne ""}]}
+    expr {0 in $walked}
+}
+
+# A live copy that holds no reading. SMPs need routes from the local port; other classes do without.
+proc ::ibis::fabric::Map {port fabric needs} {
+    set map [create [ibis::c::fabric_map [handle $fabric]]]
+    try {
+        $map attach $port
+        set [info object namespace $map]::checked 1
+        try {attach $port $map} trap IBIS {message options} {
+            foreach need $needs {
+                if {[lindex [ibis::c::fabric_subject [handle $map] $need] 1] == 1} {return -options $options $message}
+            }
+        }
+    } on error {message options} {
+        $map destroy
+        return -options $options $message
+    }
+    return $map
 }
 
 proc ::ibis::fabric::attach {port fabric} {

@@ -1,4 +1,6 @@
 nobase_dist_package_DATA += \
+	tcl/fabric/collect.tcl \
+	tcl/fabric/columns.tcl \
 	tcl/fabric/diff.tcl \
 	tcl/fabric/discover.tcl \
 	tcl/fabric/fabric.tcl \

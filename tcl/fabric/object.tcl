@@ -8,12 +8,11 @@ namespace eval ::ibis::fabric {
     # Address option -> what it is called, and the indexes to try.
     variable addresses {
         -guid {GUID {node port}}  -portguid {{port GUID} port}  -lid {LID lid}
-        -dr {route route}         -name {name name}             -id {id id}
+        -dr {route route}         -name {name name}             -id {id id}       -ref {ref {}}
     }
     # The most bytes that a tool has been seen to take for each, with a margin.
     variable weights {nodes 7000  ports 6000  links 16000  gaps 6000}
     variable whereOptions [lmap option [dict keys $addresses] {list $option VALUE}]
-    variable attributes {NodeInfo NodeDescription SwitchInfo PortInfo MlnxExtPortInfo}
 }
 
 proc ::ibis::fabric::isFabric {word} {
@@ -81,11 +80,13 @@ proc ::ibis::fabric::Gap {gap} {
 }
 
 oo::class create ::ibis::Fabric {
-    variable handle source weights
+    # `sender` is the port that it collects through. While `checked`, what has been confirmed of its
+    # addresses stays so. The keys of `missed` are the gaps of its collections.
+    variable handle source weights sender checked missed
 
     constructor {graph} {
         set handle $graph
-        set weights {}
+        lassign {{} {} 0 {}} weights sender checked missed
         set source [dict get [my summary] source]
         if {[dict size $::ibis::names::map]} {ibis::c::fabric_rename $handle $::ibis::names::map}
     }
@@ -133,23 +134,22 @@ oo::class create ::ibis::Fabric {
     }
 
     method get {attribute args} {
-        set name [lsearch -inline -exact -nocase $::ibis::fabric::attributes $attribute]
-        if {$name eq ""} {
-            ibis::refuse "a fabric holds [ibis::choices $::ibis::fabric::attributes],\
-                not [ibis::quote $attribute]"
-        }
-        set given [my Parse "get ATTRIBUTE" $args {{-port N} {-fields NAMES} {-numeric} {-raw}}]
-        set place [my Find $given]
-        set bytes [ibis::c::fabric_raw $handle {*}$place $name]
+        lassign [ibis::c::fabric_subject $handle $attribute] name - layout
+        set given [my Parse "get ATTRIBUTE" $args {{-port N} {-modifier M {} {}} {-fields NAMES} {-numeric} {-raw}}]
+        lassign [my Find $given] position number
+        set port [ibis::fabric::label [ibis::c::fabric_port $handle $position $number]]
+        lassign [dict values [my columns [list $name@bytes $name@cause] [expr {$position * 256 + $number}] \
+            -modifier [dict get $given modifier]]] bytes cause
+        set bytes [lindex $bytes 0]
         if {$bytes eq ""} {
-            set port [ibis::fabric::label [ibis::c::fabric_port $handle {*}$place]]
-            ibis::refuse "this fabric has no $name of $port:\
-                [expr {$source eq "walk" ? "it was not read" : "text files hold no attributes"}]"
+            ibis::refuse "this fabric has no $name of $port: [expr {
+                $cause eq "unsupported" && $source eq "walk" ? "that port has none"
+                : $source eq "walk" || $sender ne "" ? "it was not read" : "text files hold no attributes"}]"
         }
         if {[dict get $given raw]} {return $bytes}
         set options [lrepeat [dict get $given numeric] -numeric]
         if {[dict exists $given fields]} {lappend options -fields [dict get $given fields]}
-        ibis attribute decode $name $bytes {*}$options
+        ibis attribute decode $layout $bytes {*}$options
     }
 
     # A node without a system image GUID is a chassis of its own.
@@ -185,13 +185,13 @@ oo::class create ::ibis::Fabric {
 
     method Parse {method words {options {}}} {
         set usage "\$fabric $method WHERE"
-        foreach option $options {append usage " ?$option?"}
+        foreach option $options {append usage " ?[lrange $option 0 1]?"}
         ibis::parseWith ?WHERE? [concat $::ibis::fabric::whereOptions $options] $words $usage
     }
 
     # Returns what was looked for, in words, and the {position port} pairs that match.
     method Search {given} {
-        set keys [dict keys [dict filter $given key where guid portguid lid dr name id]]
+        set keys [dict keys [dict filter $given key where guid portguid lid dr name id ref]]
         if {[llength $keys] != 1} {
             ibis::refuse "name one node: by one word, or by\
                 [ibis::choices [dict keys $::ibis::fabric::addresses]]"
@@ -208,7 +208,15 @@ oo::class create ::ibis::Fabric {
         list "the name or address [ibis::quote $value]" $found
     }
 
+    # A ref's position and port.
+    method Place {ref} {
+        set number [lindex [ibis::c::fabric_column $handle port [list $ref] {} 0] 0]
+        if {$number eq ""} {ibis::refuse "the ref is empty"}
+        list [expr {$ref / 256}] $number
+    }
+
     method Lookup {option value} {
+        if {$option eq "-ref"} {return [list [my Place $value]]}
         set indexes [lindex [dict get $::ibis::fabric::addresses $option] 1]
         if {$option in {-guid -portguid} && ![string match 0x* $value]} {
             set value [ibis::guid $option $value]

@@ -70,10 +70,7 @@ proc ::ibis::tool::count {number noun {plural {}}} {
 
 # The messages of what discovery missed or cannot tell apart. `using` has warned of them.
 proc ::ibis::tool::gaps {fabric} {
-    concat [lmap gap [$fabric gaps] {dict get $gap message}] [lmap twin [$fabric duplicates] {
-        set kind [dict get {node "node GUID" port "port GUID" lid LID} [dict get $twin kind]]
-        string cat "duplicate $kind [dict get $twin value]"
-    }]
+    ibis::fabric::gaps $fabric
 }
 
 # Adds a gap to the list in VARIABLE, and warns of it.

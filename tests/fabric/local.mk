@@ -1,4 +1,5 @@
 SUITES += \
+	tests/fabric/collect.test \
 	tests/fabric/descriptions.test \
 	tests/fabric/diff.test \
 	tests/fabric/files.test \
