@@ -25,6 +25,12 @@ proc ::ibis::library {name} {
     return
 }
 
+# ports.tcl replaces this, so that a verb which opens no port never reads it.
+proc ::ibis::handle {port} {
+    package require ibis::core::ports
+    tailcall handle $port
+}
+
 # Raises the error for bad input.
 proc ::ibis::refuse {message} {
     return -code error -errorcode {IBIS ARGUMENT} $message
