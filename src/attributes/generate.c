@@ -244,6 +244,20 @@ static void print_capabilities(struct generator *generator, const char *const ro
     }
 }
 
+/* Ends the table of capabilities, too. */
+static void print_registry(struct generator *generator)
+{
+    printf("{.bit = 0}};\n\nstatic const struct ibis_layout *const by_name[] = {\n");
+    qsort(generator->layouts, generator->layout_count, sizeof(const struct ibis_layout *),
+          ibis_layout_order);
+    for (size_t i = 0; i < generator->layout_count; i++)
+        printf("&ibis_%s,\n", generator->layouts[i]->name.text);
+    printf("};\n\nconst struct ibis_registry ibis_built_in = {&ibis_%s, NULL, %" PRIu32
+           ", by_name, %zu};\n",
+           generator->registry.newest->name.text, generator->registry.name_count,
+           generator->layout_count);
+}
+
 int main(int argc, char **argv)
 {
     static struct generator generator;
@@ -265,10 +279,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < generator.capability_count; i++)
         print_capabilities(&generator, generator.capabilities[i].items, tables);
     if (tables)
-        printf(
-            "{.bit = 0}};\n\nconst struct ibis_registry ibis_built_in = {&ibis_%s, NULL, %" PRIu32
-            "};\n",
-            generator.registry.newest->name.text, generator.registry.name_count);
+        print_registry(&generator);
     else
         printf("};\n\n#endif\n");
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -43,13 +43,27 @@ void ibis_offer_name(struct ibis_error *error, const char *typed, const char *na
         ibis_fail_more(error, "%s%s", (*offered)++ == 0 ? "; try " : " or ", name);
 }
 
+int ibis_layout_order(const void *first, const void *second)
+{
+    return strcasecmp((*(const struct ibis_layout *const *)first)->name.text,
+                      (*(const struct ibis_layout *const *)second)->name.text);
+}
+
+static int compare_name(const void *name, const void *layout)
+{
+    return strcasecmp(name, (*(const struct ibis_layout *const *)layout)->name.text);
+}
+
 const struct ibis_layout *ibis_registry_named(const struct ibis_registry *registry,
                                               const char *name, struct ibis_error *error)
 {
-    const struct ibis_layout *layout = registry->newest;
-    while (layout != NULL && (((layout->name.text[0] ^ name[0]) & ~0x20) != 0 ||
-                              strcasecmp(layout->name.text, name) != 0))
-        layout = layout->older;
+    const struct ibis_layout *const *built_in =
+        registry->built_in == NULL ? NULL
+                                   : bsearch(name, registry->built_in, registry->built_in_count,
+                                             sizeof(const struct ibis_layout *), compare_name);
+    const struct ibis_layout *layout = built_in != NULL ? *built_in : registry->newest_declared;
+    while (layout != NULL && built_in == NULL && strcasecmp(layout->name.text, name) != 0)
+        layout = layout->older_declared;
     if (layout != NULL || error == NULL)
         return layout;
     ibis_fail(error, IBIS_FAULT_ARGUMENT,

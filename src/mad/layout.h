@@ -113,6 +113,8 @@ struct ibis_registry {
     const struct ibis_layout *newest;
     struct ibis_layout *newest_declared;
     uint32_t name_count;
+    const struct ibis_layout *const *built_in; /* in the order of ibis_layout_order */
+    size_t built_in_count;
 };
 
 /* A named bit of a capability mask. The owner is an attribute, or a class for its ClassPortInfo. */
@@ -132,6 +134,8 @@ bool ibis_layout_check(struct ibis_layout *layout, struct ibis_error *error);
 bool ibis_registry_add(struct ibis_registry *registry, struct ibis_layout *layout,
                        struct ibis_error *error);
 void ibis_registry_clear(struct ibis_registry *registry);
+/* For qsort, of pointers to layouts: by name, in any letter case. */
+int ibis_layout_order(const void *first, const void *second);
 /* Names match in any letter case. The error may be NULL. */
 const struct ibis_layout *ibis_registry_named(const struct ibis_registry *registry,
                                               const char *name, struct ibis_error *error);

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <uthash.h>
 
 static Tcl_Obj *decode_at(const struct ibis_layout *layout, const uint8_t *data, uint32_t base,
                           struct ibis_decoding how);
@@ -140,13 +141,33 @@ static Tcl_Obj *decode_at(const struct ibis_layout *layout, const uint8_t *data,
     return list_of(&pairs);
 }
 
+static Tcl_Obj *decode_whole(const struct ibis_layout *layout, const uint8_t *data,
+                             struct ibis_decoding how)
+{
+    unsigned hash = 0;
+    HASH_VALUE(data, layout->size, hash);
+    struct ibis_shared_attribute **slot =
+        &how.state->attributes[(hash + layout->id) % IBIS_SHARED_ATTRIBUTES];
+    if (*slot == NULL)
+        *slot = memset(ckalloc(sizeof **slot), 0, sizeof **slot);
+    struct ibis_shared_attribute *shared = *slot;
+    if (shared->layout != layout || shared->numeric != how.numeric ||
+        memcmp(shared->data, data, layout->size) != 0) {
+        shared->layout = layout;
+        shared->numeric = how.numeric;
+        memcpy(shared->data, data, layout->size);
+        ibis_replace(&shared->fields, decode_at(layout, data, 0, how));
+    }
+    return shared->fields;
+}
+
 Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_Obj *selection,
                      struct ibis_decoding how)
 {
     Tcl_Obj **names = NULL;
     int count = 0;
     if (selection == NULL || Tcl_ListObjGetElements(NULL, selection, &count, &names) != TCL_OK)
-        return decode_at(layout, data, 0, how);
+        return decode_whole(layout, data, how);
     struct words pairs;
     begin(&pairs);
     for (int i = 0; i < count; i++) {

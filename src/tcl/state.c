@@ -45,6 +45,11 @@ static void delete_state(ClientData data, Tcl_Interp *interp)
         ibis_replace(&state->numbers[i].object, NULL);
         ibis_replace(&state->guids[i].object, NULL);
     }
+    for (size_t i = 0; i < IBIS_SHARED_ATTRIBUTES; i++) {
+        if (state->attributes[i] != NULL)
+            ibis_replace(&state->attributes[i]->fields, NULL);
+        ckfree(state->attributes[i]);
+    }
     ckfree(state->labels);
     ckfree(state);
 }

@@ -7,7 +7,14 @@
 
 #include <sys/queue.h>
 
-enum { IBIS_SHARED_VALUES = 256 };
+enum { IBIS_SHARED_VALUES = 256, IBIS_SHARED_ATTRIBUTES = 2048 };
+
+struct ibis_shared_attribute {
+    const struct ibis_layout *layout;
+    Tcl_Obj *fields;
+    bool numeric;
+    uint8_t data[IBIS_MAX_DATA];
+};
 
 struct ibis_state {
     Tcl_HashTable handles;
@@ -23,6 +30,8 @@ struct ibis_state {
         uint64_t value;
         Tcl_Obj *object;
     } numbers[IBIS_SHARED_VALUES], guids[IBIS_SHARED_VALUES];
+    /* Whole attributes repeat too, such as empty blocks, and Tcl then builds one dict for all. */
+    struct ibis_shared_attribute *attributes[IBIS_SHARED_ATTRIBUTES];
     bool exiting;
 };
 
