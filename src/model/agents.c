@@ -1,6 +1,7 @@
 /* Finds the attribute that a request names, and runs its Get or Set. */
 #include "model/agents.h"
 
+#include "fabric/store.h"
 #include "model/faults.h"
 
 #include <string.h>
@@ -68,16 +69,12 @@ static struct model_request from_outside(struct model_port *port, const struct i
                                          uint8_t mgmt_class, uint32_t modifier, uint8_t *given,
                                          uint8_t *data)
 {
-    for (size_t i = 0; i < layout->modifier_count; i++) {
-        const struct ibis_modifier *part = &layout->modifiers[i];
-        if (strcmp(part->name.text, "port") != 0)
-            continue;
-        if (part->field != NULL)
-            ibis_bits_set(given, part->field->offset, part->field->width, port->number);
-        else
-            modifier = (modifier & ~(uint32_t)(ibis_bits_max(part->width) << part->shift)) |
-                       (uint32_t)port->number << part->shift;
-    }
+    const struct ibis_modifier *part = ibis_port_modifier(layout);
+    if (part != NULL && part->field != NULL)
+        ibis_bits_set(given, part->field->offset, part->field->width, port->number);
+    else if (part != NULL)
+        modifier = (modifier & ~(uint32_t)(ibis_bits_max(part->width) << part->shift)) |
+                   (uint32_t)port->number << part->shift;
     const bool whole_adapter =
         port->number == 0 && !port->node->is_switch && port->node->port_count > 0;
     return (struct model_request){.node = port->node,

@@ -339,7 +339,5 @@ bool ibis_model_build(struct ibis_model *model, const struct ibis_fabric *fabric
     choose_origin(model, fabric);
     for (size_t i = 0; start == IBIS_MODEL_AS_RECORDED && i < count; i++)
         restore_node(model->nodes[i], fabric->nodes[i]);
-    for (size_t i = 0; start == IBIS_MODEL_POWERED_ON && i < count; i++)
-        ibis_model_forget(model->nodes[i]);
-    return true;
+    return ibis_model_take_readings(model, fabric, start, error);
 }

@@ -26,6 +26,7 @@ libcore_la_SOURCES += \
 	src/model/perf.c \
 	src/model/portinfo.c \
 	src/model/receive.c \
+	src/model/recorded.c \
 	src/model/staged.c \
 	src/model/state.h \
 	src/model/tables.c \

@@ -1,26 +1,14 @@
 /* Any built-in layout that no agent knows is answered once it has been staged or recorded. */
+#include "fabric/store.h"
 #include "model/agents.h"
-
-#include <string.h>
 
 /* Finds the port that keeps the attribute, and the modifier under which it does. */
 static uint16_t locate(struct model_request *request, const struct ibis_layout *layout,
                        uint32_t *modifier)
 {
-    *modifier = request->modifier;
-    for (size_t i = 0; i < layout->modifier_count; i++) {
-        const struct ibis_modifier *part = &layout->modifiers[i];
-        const uint32_t mask = (uint32_t)ibis_bits_max(part->width);
-        if (strcmp(part->name.text, "port") != 0)
-            continue;
-        if (part->field != NULL)
-            return ibis_model_select_port(
-                request,
-                (uint32_t)ibis_bits_get(request->given, part->field->offset, part->field->width));
-        *modifier &= ~(mask << part->shift);
-        return ibis_model_select_port(request, request->modifier >> part->shift & mask);
-    }
-    return MODEL_OK;
+    int number = -1;
+    *modifier = ibis_store_modifier_of(layout, request->modifier, request->given, &number);
+    return number < 0 ? MODEL_OK : ibis_model_select_port(request, (uint32_t)number);
 }
 
 static uint16_t get(struct model_request *request)

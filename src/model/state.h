@@ -147,6 +147,6 @@ void ibis_model_usual_firmware(const struct model_node *node, uint8_t *data);
 
 /* recorded.c: takes over what the fabric's store holds. */
 bool ibis_model_take_readings(struct ibis_model *model, const struct ibis_fabric *fabric,
-                              struct ibis_error *error);
+                              enum ibis_model_start start, struct ibis_error *error);
 
 #endif
