@@ -1,7 +1,11 @@
 # Text for people. Nothing here prints.
 
 namespace eval ::ibis::format {
-    namespace export lines table text whole
+    namespace export lines table text units whole
+
+    # The width of the terminal that a result is being shown on, or 0, and whether it takes colour.
+    variable columns 0
+    variable colour 0
 
     # Controls, line separators, the marks that reorder text, and the two characters that XML bars.
     variable unsafe {[\u0000-\u001f\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]}
@@ -39,6 +43,12 @@ proc ::ibis::format::lines {text} {
 
 # Aligns ROWS, lists of cells, under HEADINGS, which may be empty. Cells are made harmless.
 proc ::ibis::format::table {headings rows} {
+    variable columns
+    if {$columns} {
+        package require ibis::core::terminal
+        set rows [lassign [lmap row [list $headings {*}$rows] {lmap cell $row {text $cell}}] headings]
+        return [join [ibis::terminal::table $headings $rows] \n]
+    }
     if {[llength $headings]} {set rows [linsert $rows 0 $headings]}
     set widths {}
     set rows [lmap row $rows {
@@ -53,4 +63,17 @@ proc ::ibis::format::table {headings rows} {
     set pattern [join [lmap width $widths {string cat %- $width s}] "  "]
     set blanks [lrepeat [llength $widths] {}]
     join [lmap row $rows {string trimright [format $pattern {*}$row {*}$blanks] " "}] \n
+}
+
+# A number in three digits and a prefix, as 12.3M or 1.50 GB/s. A count below 100,000 stays exact.
+proc ::ibis::format::units {number {unit {}}} {
+    if {![string is double -strict $number]} {return $number}
+    set space [if {$unit ne ""} {string cat " "}]
+    if {[string is entier $number] && abs($number) < ($unit eq "" ? 100000 : 1000)} {return $number$space$unit}
+    foreach prefix {{} k M G T P E} {
+        if {abs($number) < 999.5 || $prefix eq "E"} break
+        set number [expr {$number / 1000.0}]
+    }
+    set decimals [expr {$number == 0 || abs($number) >= 99.95 ? 0 : abs($number) >= 9.995 ? 1 : 2}]
+    return [format %.*f $decimals $number]$space$prefix$unit
 }

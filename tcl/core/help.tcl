@@ -2,30 +2,62 @@
 
 package require ibis::core::attributes
 
-namespace eval ::ibis::help {}
+package require ibis::core::equivalents
+package require ibis::core::shorthand
+package require ibis::core::terminal
+
+namespace eval ::ibis::help {
+    variable topics {verbs Verbs  attributes Attributes  places Places  tools Tools}
+    variable width 80
+    variable places {
+        {leaf-1-0             "a switch's or a host's hostname; a host stands for all its adapters"}
+        {gpu7/mlx5_0          "one adapter of a host"}
+        {{'gpu7 mlx5_0'}      "a whole description, or a name from --node-name-map"}
+        {'leaf-1-*'           "a pattern, with *, ? or numbers such as gpu[01-12,20]"}
+        {2                    "a LID"}
+        {0,1,3                "a directed route; 0 is the local node"}
+        {0x0002c90300000001   "the GUID of a node or a port"}
+        {leaf-1-0/3           "a port, after any of the above"}
+        {leaf-1-0/1..4,7      "several ports"}
+        {leaf-1-0/1/3/2       "a port by its label on the panel"}
+        {{'"leaf-1-0"[3]'}    "a port as ibis prints it"}
+    }
+}
 
 ibis::verb help ibis::help::Run {
     summary "List the verbs, or describe a verb or an attribute"
+    examples {{ibis help links} {ibis help PortInfo} {ibis help perfquery  # how ibis does that tool's work}}
     arguments ?TOPIC?
-    details "TOPIC is a verb, an attribute, a field, or the word attributes."
+    details "TOPIC is a verb, an attribute, a field, a tool of infiniband-diags, or one of the words\
+        verbs, attributes, places and tools."
     print {apply {{text args} {set text}}}
     json {apply {{text args} {ibis::json::encode string $text}}}
-    complete {apply {args {
-        if {![llength $args]} {concat attributes [ibis::verbNames] [ibis attribute names]}
-    }}}
+    complete {apply {args {if {![llength $args]} ibis::help::Topics}}}
+}
+
+proc ::ibis::help::Topics {} {
+    variable topics
+    concat [dict keys $topics] [ibis::verbNames] [ibis::equivalents::tools] [ibis attribute names]
 }
 
 proc ::ibis::help::Run {port args} {
+    variable topics
     set given [ibis::parse help $args]
-    if {![dict exists $given topic]} {return [Verbs]}
+    if {![dict exists $given topic]} {return [Overview]}
     set topic [dict get $given topic]
-    if {[string tolower $topic] eq "attributes"} {return [Attributes]}
-    if {[string tolower $topic] in [ibis::verbNames]} {return [Verb [string tolower $topic]]}
-    if {![catch {ibis attribute info $topic} info]} {return [Attribute $info]}
+    set lower [string tolower $topic]
+    if {$lower in [ibis::verbNames]} {return [Verb $lower]}
+    if {[dict exists $topics $lower]} {return [[dict get $topics $lower]]}
+    # The tool sminfo and the attribute SMInfo differ only in letter case.
+    set isTool [llength [ibis::equivalents::of $topic]]
+    if {!($isTool && $topic eq $lower) && ![catch {ibis attribute info [ibis::shorthand::attribute $topic]} info]} {
+        return [Attribute $info]
+    }
+    if {$isTool} {return [Tools $topic]}
     set rows [FieldsNamed $topic]
     if {![llength $rows]} {
         ibis::refuse "no help on [ibis::quote $topic]: `ibis help` lists the verbs,\
-            and `ibis help attributes` the attributes"
+            and `ibis help attributes` the attributes[ibis::suggestion $topic [Topics]]"
     }
     ibis::format::table {Attribute Field Bit Width Values} $rows
 }
@@ -40,25 +72,84 @@ proc ::ibis::help::FieldsNamed {topic} {
 }
 
 proc ::ibis::help::Indented {headings rows} {
-    regsub -all -line ^ [ibis::format::table $headings $rows] "  "
+    set rows [lmap row [list $headings {*}$rows] {if {[llength $row]} {lset row 0 "  [lindex $row 0]"}}]
+    ibis::format::table [lindex $rows 0] [lrange $rows 1 end]
+}
+
+# On a terminal, each line that is too long is broken.
+proc ::ibis::help::Wrapped {text} {
+    if {!$::ibis::format::columns} {return $text}
+    join [lmap line [split $text \n] {
+        regexp {^ *} $line indent
+        join [ibis::terminal::wrap $line [expr {$::ibis::format::columns - [string length $indent]}]] \n$indent
+    }] \n
+}
+
+# The title of each group -> its verbs.
+proc ::ibis::help::Groups {} {
+    set verbs [dict map {group -} $::ibis::groups {}]
+    foreach verb [ibis::verbNames] {dict lappend verbs [dict get [ibis::declaration $verb] group] $verb}
+    concat {*}[lmap {group title} $::ibis::groups {
+        if {[llength [dict get $verbs $group]]} {list $title [dict get $verbs $group]}
+    }]
+}
+
+proc ::ibis::help::Overview {} {
+    variable width
+    set groups [Groups]
+    set room [expr {$width - 4 - [tcl::mathfunc::max {*}[lmap title [dict keys $groups] {string length $title}]]}]
+    set rows {}
+    dict for {title verbs} $groups {
+        foreach line [ibis::terminal::wrap [join $verbs] $room] {
+            lappend rows [list $title $line]
+            set title ""
+        }
+    }
+    join [list "ibis VERB ...    for example: ibis check, ibis links leaf-1-0, ibis get pi 2/3" [Indented {} $rows] \
+        [Indented {} {
+            {"ibis help VERB" "examples and options; `ibis help verbs` says what each does"}
+            {"ibis help places" "how to name nodes and ports"}
+            {"ibis help attributes" "what `get` and `set` take; `ibis help ATTRIBUTE` for one"}
+            {"ibis help perfquery" "our command for another tool's; `ibis help tools` for all"}
+        }]] \n\n
 }
 
 proc ::ibis::help::Verbs {} {
-    set rows [lmap verb [ibis::verbNames] {list $verb [dict get [ibis::declaration $verb] summary]}]
-    return "ibis VERB ...\n\n[Indented {} $rows]\n\nSee also `ibis help VERB`,\
-        `ibis help attributes` and `ibis help ATTRIBUTE`."
+    join [lmap {title verbs} [Groups] {
+        string cat $title \n [Indented {} [lmap verb $verbs {
+            list [format %-10s $verb] [dict get [ibis::declaration $verb] summary]
+        }]]
+    }] \n\n
+}
+
+proc ::ibis::help::Places {} {
+    variable places
+    join [list "A place is one word for some nodes and their ports." [Indented {} $places] \
+        "A verb that reads takes every match. A verb that writes takes exactly one,\nunless -all is given."] \n\n
+}
+
+proc ::ibis::help::Tools {args} {
+    set rows [ibis::equivalents::of {*}$args]
+    set verbs [lsort -unique [lmap row $rows {string cat "`ibis help " [lindex $row 1 1] `}]]
+    string cat [Indented {"In place of" Type For} $rows] \
+        [if {[llength $args]} {Wrapped "\n\nSee [ibis::choices $verbs]."}]
 }
 
 proc ::ibis::help::Verb {name} {
     set declared [ibis::declaration $name]
-    set parts [list [ibis::usage $name] [dict get $declared summary].]
+    set examples [lmap line [dict get $declared examples] {
+        regexp {^(.*?)(?:\s+(# .*))?$} $line - command comment
+        list $command $comment
+    }]
+    set parts [if {[llength $examples]} {list [Indented {} $examples]}]
+    lappend parts [ibis::usage $name] [Wrapped [dict get $declared summary].]
     set rows [lmap row [dict get $declared options] {
         lassign $row option value help default
         if {$default ne ""} {append help " (default $default)"}
         list [string trim "$option $value"] $help
     }]
     if {[llength $rows]} {lappend parts [Indented {} $rows]}
-    if {[dict get $declared details] ne ""} {lappend parts [string trim [dict get $declared details]]}
+    if {[dict get $declared details] ne ""} {lappend parts [Wrapped [string trim [dict get $declared details]]]}
     join $parts \n\n
 }
 
@@ -70,9 +161,10 @@ proc ::ibis::help::ClassNames {info} {
 }
 
 proc ::ibis::help::Attributes {} {
-    ibis::format::table {Attribute Class Id {}} [lmap name [ibis attribute names] {
+    set shorts [lreverse [concat $::ibis::shorthand::attributes $::ibis::shorthand::records]]
+    ibis::format::table {Attribute Short Class Id {}} [lmap name [ibis attribute names] {
         set info [ibis attribute info $name]
-        list $name [lindex [ClassNames $info] 0] [format 0x%04x [dict get $info id]] \
+        list $name [if {[dict exists $shorts $name]} {dict get $shorts $name}] [lindex [ClassNames $info] 0] [format 0x%04x [dict get $info id]] \
             [dict get $info summary]
     }]
 }

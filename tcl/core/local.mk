@@ -4,6 +4,7 @@ nobase_dist_package_DATA += \
 	tcl/core/capture.tcl \
 	tcl/core/cells.tcl \
 	tcl/core/core.tcl \
+	tcl/core/equivalents.tcl \
 	tcl/core/events.tcl \
 	tcl/core/format.tcl \
 	tcl/core/handlers.tcl \
@@ -19,6 +20,9 @@ nobase_dist_package_DATA += \
 	tcl/core/requests.tcl \
 	tcl/core/results.tcl \
 	tcl/core/rows.tcl \
+	tcl/core/several.tcl \
+	tcl/core/shorthand.tcl \
+	tcl/core/terminal.tcl \
 	tcl/core/traps.tcl \
 	tcl/core/verbs.tcl \
 	tcl/core/watch.tcl

@@ -46,12 +46,12 @@ proc ::ibis::Slips {a b limit} {
     incr least
 }
 
-# "; did you mean a or b?", or nothing.
+# "; try a or b", or nothing.
 proc ::ibis::suggestion {word names} {
     set near [lmap name [nearest $word $names] {
         if {[regexp {^[-\w./]+$} $name]} {set name} else {quote $name}
     }]
-    if {[llength $near]} {return "; did you mean [choices $near]?"}
+    if {[llength $near]} {return "; try [choices $near]"}
 }
 
 # Refuses WORD as a WHAT. With no name near it, the message lists them all.

@@ -90,7 +90,7 @@ proc ::ibis::options::merge {values words groups} {
 proc ::ibis::options::name {word known} {
     set option [string map {-read-only -readonly -max-window -maxwindow} [string tolower $word]]
     if {$option ni $known} {
-        ibis::refuse "bad option [ibis::quote $word]: must be [ibis::choices $known]"
+        ibis::unknown option $word $known
     }
     return $option
 }

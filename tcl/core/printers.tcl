@@ -100,6 +100,46 @@ oo::class create ::ibis::report::Table {
 
     # Tables that follow each other with the same headings are printed as one.
     method End {status} {
+        set gap [if {$::ibis::format::columns} {my Fitted} else {my Aligned}]
+        set parts [if {[dict get $layout summary] ne ""} {
+            {*}[dict get $layout summary] $result {*}$words
+        } elseif {[my FindingsKey] ne "" && [llength [my Shown [my FindingsKey]]]} {
+            list [Counted $faults finding]
+        }]
+        if {[llength [my Gaps]]} {lappend parts "incomplete: [Counted [llength [my Gaps]] gap]"}
+        if {![llength $parts]} return
+        set line [ibis::format::text [join $parts "; "]]
+        if {$::ibis::format::columns} {
+            set line [join [lmap text [ibis::terminal::wrap $line $::ibis::format::columns] {
+                ibis::terminal::paint [if {$status} {list red}] $text
+            }] \n]
+        }
+        {*}$writer $gap$line\n
+    }
+
+    # Each of these two writes the tables, and returns the empty line that is to follow them.
+    method Fitted {} {
+        package require ibis::core::terminal
+        set gap ""
+        set rows {}
+        set names [lmap table [dict keys $tables] {if {![info exists chunks($table)]} continue; set table}]
+        foreach table $names next [lrange $names 1 end] {
+            foreach chunk $chunks($table) {
+                lappend rows {*}[Weave list {} [lmap column $chunk {split $column \n}]]
+            }
+            set headings [my Headings $table]
+            if {$next ne "" && [my Headings $next] eq $headings} continue
+            set keys [lmap column [my Shown $table] {lindex $column 0}]
+            if {$table eq [my FindingsKey]} {
+                set headings [lmap heading $headings width $widths($headings) {if {$width} {set heading}}]
+            }
+            {*}$writer $gap[join [ibis::terminal::table $headings $rows $keys] \n]\n
+            lassign {\n} gap rows
+        }
+        return $gap
+    }
+
+    method Aligned {} {
         set gap ""
         set current {}
         foreach table [dict keys $tables] {
@@ -122,13 +162,7 @@ oo::class create ::ibis::report::Table {
             set gap \n
             set current $headings
         }
-        set parts [if {[dict get $layout summary] ne ""} {
-            {*}[dict get $layout summary] $result {*}$words
-        } elseif {[my FindingsKey] ne "" && [llength [my Shown [my FindingsKey]]]} {
-            list [Counted $faults finding]
-        }]
-        if {[llength [my Gaps]]} {lappend parts "incomplete: [Counted [llength [my Gaps]] gap]"}
-        if {[llength $parts]} {{*}$writer $gap[ibis::format::text [join $parts "; "]]\n}
+        return $gap
     }
 }
 

@@ -11,6 +11,7 @@ namespace eval ::ibis::request {
         {-dr ROUTE "a directed route, such as 0,1,3; with -lid, it starts there"}
         {-guid GUID "the node or port with this GUID"}
         {-name NAME "the node with this name"}
+        {-all {} "write to every match of a place; always return a row for each"}
         {-modifier N "the attribute modifier, in place of -port, -block and the like"}
         {-class CLASS "the management class"}
         {-version N "the class version"}
@@ -43,22 +44,44 @@ namespace eval ::ibis::request {
 apply {{} {
     variable addressing
     variable decoding
-    foreach {verb arguments summary} {
-        get    {ATTRIBUTE ?FIELDS?} "Read an attribute"
-        set    {ATTRIBUTE FIELDS}   "Change fields of an attribute, keeping the rest"
-        clear  ATTRIBUTE            "Zero counters: all, or those in -fields"
-        query  {RECORD ?FIELDS?}    "List the SA's records that have these fields"
-        delete {RECORD FIELDS}      "Delete an SA record"
+    foreach {verb arguments summary examples} {
+        get {ATTRIBUTE ?PLACE...? ?FIELDS?} "Read an attribute" {
+            {ibis get nd 2  # the NodeDescription at LID 2}
+            {ibis get pi leaf-1-0/3  # the PortInfo of one port}
+            {ibis get PortInfo leaf-1-0/1..4 -fields PortState}
+            {ibis get NodeInfo 0,1,3 --json  # by directed route}
+        }
+        set {ATTRIBUTE ?PLACE...? FIELDS} "Change fields of an attribute, keeping the rest" {
+            {ibis set PortInfo leaf-1-0/3 HOQLife 18}
+            {ibis set PortInfo 'leaf-*/1..2' -all HOQLife 18 -fields HOQLife  # many ports}
+        }
+        clear {ATTRIBUTE ?PLACE...?} "Zero counters: all, or those in -fields" {
+            {ibis clear PortCounters leaf-1-0/3 -fields SymbolErrorCounter}
+        }
+        query {RECORD ?PLACE...? ?FIELDS?} "List the SA's records that have these fields" {
+            {ibis query nr leaf-1-0  # its NodeRecord}
+            {ibis query pr host-0-0-0 host-1-0-0  # the PathRecord between two hosts}
+            {ibis query NodeRecord {NodeType Switch} -fields LID,NodeString}
+        }
+        delete {RECORD FIELDS} "Delete an SA record" {
+            {% set service {ServiceID 7 ServiceGID fe80::10:1 ServiceP_Key 0xffff}}
+            {% ibis set ServiceRecord $service}
+            {% ibis delete ServiceRecord $service}
+        }
     } {
         ibis::verb $verb [list ::ibis::request::Call $verb] [list summary $summary arguments $arguments \
-            options [concat $decoding $addressing] \
-            details "`ibis help ATTRIBUTE` gives its fields, and its modifiers such as -port." \
+            group requests examples $examples options [concat $decoding $addressing] \
+            details "`ibis help ATTRIBUTE` gives its fields, and its modifiers such as -port.\n`ibis help\
+                attributes` lists the short names, and `ibis help places` the places." \
+            failed ibis::result::failed \
             print [list ibis::result::print $verb] json [list ibis::result::json $verb] \
             {*}[if {$verb in {get query}} {list report [list fill [list ibis::result::report $verb]]}] \
             complete [list ibis::request::Complete $verb]]
     }
     ibis::verb send {::ibis::request::Call send} [list \
         summary "Send any MAD, and return the reply's bytes" \
+        arguments ?PLACE...? group requests failed ibis::result::failed \
+        examples {{ibis send leaf-1-0 -class SMP -method Get -attribute 0x11}} \
         print {ibis::result::print send} json {ibis::result::json send} options [concat {
             {-method METHOD "a name such as Get, or a number"}
             {-attribute ID "a number, or an attribute's name"}
@@ -70,7 +93,18 @@ apply {{} {
 } ::ibis::request}
 
 proc ::ibis::request::Call {verb port args} {
-    set words [linsert $args 0 $verb]
+    # A port that cannot be opened is no matter of spelling.
+    ibis::handle $port
+    try {
+        Send $port [linsert $args 0 $verb]
+    } trap {IBIS ARGUMENT} {message options} {
+        if {[dict exists $options -result]} {return -options $options $message}
+        package require ibis::core::shorthand
+        ibis::shorthand::call $port [linsert $args 0 $verb] $options $message
+    }
+}
+
+proc ::ibis::request::Send {port words} {
     try {
         return [ibis::c::call [ibis::handle $port] $words]
     } trap {IBIS LOCATE} places {}
@@ -91,15 +125,21 @@ proc ::ibis::request::Throw {result} {
 proc ::ibis::request::Run {port requests command} {
     try {
         return [ibis::c::batch [ibis::handle $port] $requests $command]
-    } trap {IBIS LOCATE} places {}
-    lassign [Locate $port $requests $places] requests failures
+    } trap {IBIS LOCATE} places {
+        lassign [Locate $port $requests $places] requests failures
+    } trap {IBIS ARGUMENT} {message options} {
+        package require ibis::core::shorthand
+        set spelt [if {[string is list $requests]} {ibis::shorthand::batch $port $requests}]
+        if {![llength $spelt]} {return -options $options $message}
+        lassign $spelt requests failures
+    }
     if {[llength $command]} {
-        return [ibis::c::batch [ibis::handle $port] $requests [list apply {{failures command results} {
+        return [Run $port $requests [list apply {{failures command results} {
             uplevel #0 [list {*}$command [ibis::request::Merge $failures $results]]
         }} $failures $command]]
     }
     try {
-        Merge $failures [ibis::c::batch [ibis::handle $port] $requests {}]
+        Merge $failures [Run $port $requests {}]
     } trap {TCL CANCEL} {message options} {
         set ::ibis::interrupted [Merge $failures $::ibis::interrupted]
         return -options $options $message
@@ -144,6 +184,8 @@ proc ::ibis::request::Locate {port requests places} {
 
 ibis::verb batch ibis::request::Batch {
     summary "Run many requests side by side, and return a result for each"
+    group requests
+    examples {{ibis batch '{get nd 2} {get pi leaf-1-0/3 -fields PortState}'}}
     arguments ?REQUESTS?
     options {
         {-command PREFIX "return a token, and call this with the results"}
@@ -216,6 +258,8 @@ proc ::ibis::request::ParseBatch {words} {
 
 ibis::verb cancel ibis::request::Cancel {
     summary "End a request or batch that was started with -command"
+    group scripts
+    examples {{% ibis cancel [ibis get NodeInfo -lid 999 -command puts]}}
     arguments TOKEN
 }
 
@@ -225,7 +269,10 @@ proc ::ibis::request::Cancel {port args} {
 
 ibis::verb await ibis::request::Await {
     summary "Run a request or batch, yielding meanwhile if in a coroutine"
+    group scripts
+    examples {{% coroutine ask apply {{} {puts [ibis await get NodeDescription -lid 2]}}}}
     arguments {VERB ?WORD...?}
+    failed ibis::result::failed
     print {ibis::request::Forward print}
     json {ibis::request::Forward json}
     bytes {apply {args {ibis::requestByteWords $args}}}

@@ -10,7 +10,28 @@ proc ::ibis::result::Kind {verb words} {
     expr {$verb eq "send" ? "mad" : "fields"}
 }
 
+# WORDS with the attribute's whole name.
+proc ::ibis::result::Spelt {verb words} {
+    if {$verb eq "send" || [lindex $words 0] in [ibis::attribute::Names]} {return $words}
+    package require ibis::core::shorthand
+    lreplace $words 0 0 [ibis::shorthand::attribute [lindex $words 0] $verb]
+}
+
+# Whether a request's value has a row for each of several places.
+proc ::ibis::result::IsSeveral {value} {
+    if {![string is list $value] || [lindex $value 0] eq "" || ![string is list [lindex $value 0]]
+        || [lmap at {0 2 4 6 8} {lindex $value 0 $at}] ne {place node name port status}} {return 0}
+    package require ibis::core::several
+    return 1
+}
+
+proc ::ibis::result::failed {value args} {
+    expr {[IsSeveral $value] && [llength [ibis::several::Gaps $value]]}
+}
+
 proc ::ibis::result::print {verb value args} {
+    set args [Spelt $verb $args]
+    if {[IsSeveral $value]} {return [ibis::several::print $verb $value $args]}
     set values [expr {$verb eq "query" ? $value : [list $value]}]
     switch -- [Kind $verb $args] {
         token {return $value}
@@ -24,6 +45,7 @@ proc ::ibis::result::print {verb value args} {
 }
 
 proc ::ibis::result::Shape {verb words value} {
+    set words [Spelt $verb $words]
     switch -- [Kind $verb $words] {
         token {return string}
         mad - bytes {set shape bytes}
@@ -34,11 +56,14 @@ proc ::ibis::result::Shape {verb words value} {
 }
 
 proc ::ibis::result::json {verb value args} {
+    if {[IsSeveral $value]} {return [ibis::several::json $verb $value $args]}
     ibis::json::encode [Shape $verb $args $value] [if {[Kind $verb $args] eq "mad"} {Masked $value} {set value}]
 }
 
 # A row for each record, and a column for each field.
 proc ::ibis::result::report {verb report value args} {
+    set args [Spelt $verb $args]
+    if {[IsSeveral $value]} {return [ibis::several::report $report $value $args]}
     set kind [Kind $verb $args]
     set values [expr {$verb eq "query" && $kind ne "token" ? $value : [list $value]}]
     if {$kind ne "fields"} {
@@ -130,13 +155,15 @@ proc ::ibis::result::Cells {request result} {
     set record -1
     concat {*}[lmap fields [expr {$verb eq "query" ? $value : [list $value]}] {
         incr record
-        lmap row [ibis::attribute::Rows [lindex $request 1] $fields ""] {list $record {*}$row}
+        lmap row [ibis::attribute::Rows [lindex [Spelt $verb [lrange $request 1 1]] 0] $fields ""] {list $record {*}$row}
     }]
 }
 
 # What a request asks, and of whom; never its keys or data.
 proc ::ibis::result::Label {request} {
     set label [lrange $request 0 [expr {![string match -* [lindex $request 1]]}]]
+    set place [lindex $request [llength $label]]
+    if {[regexp {^[^-\s]\S*$} $place]} {lappend label $place}
     foreach at [lsearch -all -regexp $request {(?i)^-(lid|dr|guid|name|port|block|modifier)$}] {
         lappend label {*}[lrange $request $at $at+1]
     }

@@ -6,7 +6,7 @@ package require ibis::core::nearest
 
 namespace eval ::ibis {
     namespace export byteWords choices declaration guid guidDigits integer isVerb pairs parse parseWith \
-        quote requestByteWords route usage verb verbNames
+        quote requestByteWords route usage verb verbHint verbNames
 
     # The auto_path that was last searched for tools.
     variable searched {}
@@ -81,11 +81,18 @@ proc ::ibis::declaration {name} {
     variable verbs
     if {![dict exists $verbs $name]} {
         if {$name eq ""} {refuse "a verb is missing: `ibis help` lists them"}
-        if {![isVerb $name]} {refuse "unknown verb [quote $name]: must be [choices [verbNames]]"}
+        if {![isVerb $name]} {refuse "unknown verb [quote $name]: [verbHint $name]"}
         package require ibis::verb::$name
         if {![dict exists $verbs $name]} {refuse "the package ibis::verb::$name declares no verb $name"}
     }
     dict get $verbs $name
+}
+
+# What to say of a word that is no verb. It may be another tool's name.
+proc ::ibis::verbHint {word} {
+    package require ibis::core::equivalents
+    if {[llength [equivalents::of $word]]} {return "`ibis help [string tolower $word]` shows how ibis does that"}
+    return "`ibis help` lists the verbs[suggestion $word [verbNames]]"
 }
 
 proc ::ibis::usage {name} {
@@ -162,7 +169,7 @@ proc ::ibis::parseWith {arguments options words usage} {
         set option [string tolower $word]
         if {![dict exists $takes $option]} {
             if {![dict size $takes]} {refuse "bad option [quote $word]: usage: $usage"}
-            refuse "bad option [quote $word]: must be [choices [dict keys $takes]]"
+            unknown option $word [dict keys $takes]
         } elseif {[dict get $takes $option] eq ""} {
             dict set parsed [string range $option 1 end] 1
         } elseif {[incr i] < [llength $words]} {

@@ -101,14 +101,16 @@ proc ::ibis::fabric::Confirm {port fabric option value smp options} {
 
 # Returns a target for each node that the places name, and for each port of an adapter: a dict of
 #   node name type   from the fabric; empty for a LID or a route, which are not looked up
-#   label            the node in a message
+#   label            the node, as a place
 #   ports            the ports that were named, or an adapter's own
+#   whole            whether the place named the node, and none of its ports
 #   address          -dr ROUTE for SMPs, else -lid LID
 #   cause errorcode  in place of the address, if there is none
 # OPTIONS are -write ALL, -smp BOOLEAN, and -options, the look-up's -mkey, -timeout and -retries.
 proc ::ibis::place::Locate {port places args} {
     set settings [dict merge {-write 1 -smp 1 -options {}} $args]
-    set walked 0
+    variable shared
+    if {[info exists shared($port)]} {upvar 0 shared($port) walked} else {set walked 0}
     set targets {}
     foreach place $places {
         set address [Address $place]
@@ -121,10 +123,16 @@ proc ::ibis::place::Locate {port places args} {
     return $targets
 }
 
+# Runs a script in which all look-ups on the port share one discovery.
+proc ::ibis::place::Sharing {port script} {
+    variable shared
+    set shared($port) 0
+    try {uplevel 1 $script} finally {unset -nocomplain shared($port)}
+}
+
 proc ::ibis::place::Addressed {port place option value ports settings} {
     set address [list $option $value]
     set options [dict get $settings -options]
-    set label [expr {$option eq "-lid" ? "LID $value" : "route $value"}]
     set needsLid [expr {$option eq "-dr" && ![dict get $settings -smp]}]
     set node {}
     if {$needsLid || [string first / $ports] >= 0} {
@@ -139,10 +147,11 @@ proc ::ibis::place::Addressed {port place option value ports settings} {
     if {$needsLid} {
         set address [list -lid [dict get [$port get PortInfo {*}$address {*}$options -fields LID] LID]]
         if {[lindex $address 1] < 1 || [lindex $address 1] > 0xbfff} {
-            ibis::refuse "the node at $label has no LID: has a subnet manager run?"
+            ibis::refuse "the node at route $value has no LID: has a subnet manager run?"
         }
     }
-    dict create node {} name {} type {} label $label ports $numbers address $address
+    dict create node {} name {} type {} label $value ports $numbers address $address \
+        whole [expr {![llength $numbers]}]
 }
 
 # The latest discovery serves for one node, if that still answers there. Which nodes match a pattern,
@@ -169,7 +178,7 @@ proc ::ibis::place::LookUp {port place settings walkedName} {
     set targets [Confirmed $port $fabric $nodes $settings [expr {[dict size $nodes] == 1}]]
     # A silent node may be one of those that were meant.
     if {[dict get [$fabric summary] gaps] && [IsPattern [regsub {\[\d+\]$} $place ""]]} {
-        lappend targets [dict create node {} name {} type {} label [ibis::quote $place] ports {} \
+        lappend targets [dict create node {} name {} type {} label [ibis::format::text $place] ports {} whole 1 \
             cause "more nodes may match: `ibis discover` lists what could not be read" \
             errorcode {IBIS TIMEOUT}]
     }
@@ -185,7 +194,7 @@ proc ::ibis::place::Confirmed {port fabric nodes settings check} {
             set isSwitch [expr {[dict get $end type] eq "Switch"}]
             set target [dict create node $id name [dict get $end name] type [dict get $end type] \
                 label \"[ibis::format::text [dict get $end name]]\" \
-                ports [expr {$isSwitch ? $numbers : [dict get $end port]}]]
+                whole [expr {![llength $numbers]}] ports [expr {$isSwitch ? $numbers : [dict get $end port]}]]
             if {$check} {set end [Reread $port $fabric $end [dict get $settings -options]]}
             lappend targets [dict merge $target [Reach $end [dict get $target label] [dict get $settings -smp]]]
         }

@@ -62,7 +62,7 @@ proc ::ibis::shell::options::parse {words} {
         set words [lrange $words 1 end]
         if {$option eq "--" && $equals eq ""} break
         if {![dict exists $values $option]} {
-            ibis::refuse "unknown option [ibis::quote $option]; `ibis --help` lists them"
+            ibis::refuse "unknown option [ibis::quote $option]; `ibis --help` lists them[ibis::suggestion $option [dict keys $values]]"
         }
         set takes [dict get $values $option]
         if {$takes eq ""} {

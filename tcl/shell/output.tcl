@@ -19,6 +19,19 @@ proc ::ibis::shell::output::attach {} {
     if {[ibis::shell::c::columns 2]} {set ::ibis::onProgress ::ibis::shell::output::progress}
 }
 
+# Runs a script whose tables are for standard output, so that they suit a terminal there.
+proc ::ibis::shell::output::fitted {script} {
+    set ::ibis::format::columns [ibis::shell::c::columns 1]
+    set ::ibis::format::colour [HasColour 1]
+    try {uplevel 1 $script} finally {lassign {0 0} ::ibis::format::columns ::ibis::format::colour}
+}
+
+proc ::ibis::shell::output::HasColour {descriptor} {
+    set environment [dict merge {NO_COLOR {} TERM dumb} [array get ::env NO_COLOR] [array get ::env TERM]]
+    expr {[ibis::shell::c::columns $descriptor] && [dict get $environment NO_COLOR] eq ""
+        && [dict get $environment TERM] ne "dumb"}
+}
+
 # Prints a result as whole lines, and an empty one not at all.
 proc ::ibis::shell::output::print {text} {
     if {$text ne "" && [string index $text end] ne "\n"} {append text \n}
@@ -54,7 +67,12 @@ proc ::ibis::shell::output::Writing {script} {
 proc ::ibis::shell::output::complain {message} {
     package require ibis::shell::keys
     progress ""
-    Aside [ibis::format::lines [ibis::shell::keys::mask $message]]\n
+    set message [ibis::format::lines [ibis::shell::keys::mask $message]]
+    if {[HasColour 2]} {
+        regsub {^ibis: warning:} $message "\x1b\[33m&\x1b\[0m" message
+        regsub {^ibis:} $message "\x1b\[31m&\x1b\[0m" message
+    }
+    Aside $message\n
     return
 }
 

@@ -73,7 +73,7 @@ proc ::ibis::shell::prompt::LineRead {outcome} {
         output::complain $hint
         return [ReadJob]
     }
-    list script [Watched $command] [list ::ibis::shell::prompt::Ran 1]
+    list script [Watched [WithPlaces $command]] [list ::ibis::shell::prompt::Ran 1]
 }
 
 # A hint, if Tcl's guess at an unknown first word would not be what was meant.
@@ -88,6 +88,20 @@ proc ::ibis::shell::prompt::Misread {command} {
         return "\"$word\" would use this host's own adapter: for the simulator, type\
             `ibis sim exec $word`"
     }
+}
+
+# A place may be pasted as ibis prints it, "leaf-0-0"[3], although that is no word of Tcl.
+proc ::ibis::shell::prompt::WithPlaces {command} {
+    if {![regexp {^\s*(ibis|\$\w+)\s[^\n]*$} $command]} {return $command}
+    set result ""
+    while {[regexp -indices {\s((?:"[^"]*"|[\w.:/-]+)\[\d+\])(?=\s|$)} $command - place]} {
+        lassign $place from to
+        append result [string range $command 0 $from-1]
+        set word [string range $command $from $to]
+        append result [if {[info complete $result]} {list $word} else {set word}]
+        set command [string range $command $to+1 end]
+    }
+    return $result$command
 }
 
 proc ::ibis::shell::prompt::IsSimulated {} {
@@ -134,5 +148,5 @@ proc ::ibis::shell::prompt::Ran {show outcome} {
 }
 
 proc ::ibis::shell::prompt::Show {call result} {
-    output::print [show::text $call $result]
+    output::print [output::fitted {show::text $call $result}]
 }

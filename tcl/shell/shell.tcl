@@ -82,7 +82,7 @@ proc ::ibis::shell::ScriptJob {given path arguments} {
         ibis::refuse "a fabric follows an equals sign: --sim=$path"
     } elseif {![file exists ./$path] && ![file exists $path]} {
         set hint ""
-        if {![regexp {[./]} $path]} {set hint "; the verbs are [join [ibis::verbNames] {, }]"}
+        if {![regexp {[./]} $path]} {set hint ": [ibis::verbHint $path]"}
         ibis::refuse "[ibis::quote $path] is neither a verb nor a file$hint"
     } elseif {[file isdirectory $path] || ![file readable $path]} {
         ibis::refuse "cannot read the script [ibis::quote $path]"

@@ -84,7 +84,8 @@ proc ::ibis::shell::verb::RequestsWithoutCommas {requests} {
 
 # Returns the exit status.
 proc ::ibis::shell::verb::Run {form verb words} {
-    set status [ibis::report::run ::ibis $form ::ibis::shell::output::write $verb {*}$words]
+    set run [list ibis::report::run ::ibis $form ::ibis::shell::output::write $verb {*}$words]
+    set status [if {$form eq "table"} {ibis::shell::output::fitted $run} else $run]
     update idletasks
     if {[namespace exists ::ibis::capture]} {ibis::capture::check}
     return $status

@@ -1,0 +1,125 @@
+# Tables for a terminal: as wide as it is, with faults in colour. Nothing is ever cut off.
+
+package require ibis::core::format
+
+namespace eval ::ibis::terminal {
+    # The least width in which the last column may wrap.
+    variable leastWrap 30
+    variable indent "    "
+
+    variable codes {red 31 yellow 33 green 32}
+    # The colours of words under the keys of `states`. Any text under a key of `faults` is red.
+    variable states {severity state physical status result}
+    variable faults {fault faults problem problems errors}
+    variable words {
+        error red  fail red  failed red  faulty red  timeout red  refused red  down red  disabled red
+        warning yellow  init yellow  armed yellow  polling yellow  skipped yellow  incomplete yellow
+        gap yellow  unread yellow  pass green  passed green  ok green
+    }
+}
+
+proc ::ibis::terminal::paint {colour text} {
+    variable codes
+    if {$colour eq "" || !$::ibis::format::colour} {return $text}
+    regsub {^( *)(.*[^ ])} $text "\\1\x1b\[[dict get $codes $colour]m\\2\x1b\[0m"
+}
+
+proc ::ibis::terminal::ColourOf {key cell} {
+    variable states
+    variable faults
+    variable words
+    set key [lindex [split $key .] end]
+    if {$key in $faults && $cell ni {{} 0 -}} {return red}
+    set word [string tolower $cell]
+    if {$key in $states && [dict exists $words $word]} {dict get $words $word}
+}
+
+# The lines of TEXT, broken at spaces. A longer word, or a name in quotes, stays whole.
+proc ::ibis::terminal::wrap {text width} {
+    if {[string length $text] <= $width} {return [list $text]}
+    set lines {}
+    set line ""
+    foreach piece [regexp -all -inline { *(?:"[^"]*"|[^ ])+} $text] {
+        if {$line ne "" && [string length $line$piece] > $width} {
+            lappend lines $line
+            set line [string trimleft $piece " "]
+        } else {
+            append line $piece
+        }
+    }
+    lappend lines $line
+}
+
+# Returns the lines of a table. Columns that are empty go first. If it is still too wide, the last
+# column wraps, or else the columns that do not fit follow below their row. KEYS choose the colours.
+proc ::ibis::terminal::table {headings rows {keys {}}} {
+    variable leastWrap
+    set room $::ibis::format::columns
+    set widths [Widths $rows]
+    set full [Widths [list $headings {*}$rows]]
+    set kept [lsearch -all -not -exact [expr {[Total $full] > $room ? $widths : $full}] 0]
+    if {[llength $headings] && [llength $rows] && [llength $kept] < [llength $full]} {
+        lassign [lmap row [list $headings $keys] {lmap at $kept {lindex $row $at}}] headings keys
+        set rows [lmap row $rows {lmap at $kept {lindex $row $at}}]
+    }
+    set widths [Widths [list $headings {*}$rows]]
+    set count [llength $widths]
+    while {$count > 1 && [Total [lrange $widths 0 $count-1]] > $room} {incr count -1}
+    set start [expr {$count == [llength $widths] ? 0 : [Total [lrange $widths 0 end-1]] + 2}]
+    set wraps [expr {$start && $room - $start >= $leastWrap}]
+    if {$wraps} {set count [llength $widths]}
+
+    set lines {}
+    if {[join $headings ""] ne ""} {lappend lines [Line [lrange $headings 0 $count-1] $widths {}]}
+    foreach row $rows {
+        set colours [lmap key $keys cell $row {ColourOf $key $cell}]
+        if {$wraps && [llength $row] == $count} {
+            set more [lassign [wrap [lindex $row end] [expr {$room - $start}]] first]
+            lappend lines [Line [lreplace $row end end $first] $widths $colours] \
+                {*}[lmap text $more {string cat [string repeat " " $start] [paint [lindex $colours end] $text]}]
+        } else {
+            lappend lines [Line [lrange $row 0 $count-1] $widths $colours] \
+                {*}[Below {*}[lmap all [list $headings $row $colours] {lrange $all $count end}]]
+        }
+    }
+    return $lines
+}
+
+proc ::ibis::terminal::Widths {rows} {
+    set widths {}
+    foreach row $rows {
+        set widths [lmap cell $row width $widths {expr {max([string length $cell], $width eq "" ? 0 : $width)}}]
+    }
+    return $widths
+}
+
+proc ::ibis::terminal::Total {widths} {
+    tcl::mathop::+ {*}$widths [expr {2 * [llength $widths] - 2}]
+}
+
+proc ::ibis::terminal::Line {cells widths colours} {
+    set at -1
+    string trimright [join [lmap cell $cells {
+        paint [lindex $colours [incr at]] [format %-*s [lindex $widths $at] $cell]
+    }] "  "] " "
+}
+
+# The cells that did not fit in their row. A sentence has lines of its own, and needs no heading.
+proc ::ibis::terminal::Below {headings cells colours} {
+    variable indent
+    set room [expr {$::ibis::format::columns - [string length $indent]}]
+    set lines {}
+    set used $room
+    foreach heading $headings cell $cells colour $colours {
+        if {$cell eq ""} continue
+        set isSentence [expr {$heading in {{} Message Advice Remark Note}}]
+        if {!$isSentence} {set cell "$heading: $cell"}
+        if {!$isSentence && [incr used [expr {[string length $cell] + 2}]] <= $room} {
+            lset lines end "[lindex $lines end]  [paint $colour $cell]"
+            continue
+        }
+        foreach text [wrap $cell $room] {lappend lines $indent[paint $colour $text]}
+        set used [expr {$isSentence ? $room : [string length $text]}]
+    }
+    return $lines
+}
