@@ -62,6 +62,7 @@ void walk_build_smp(const struct ibis_walk *walk, struct query *query,
     };
     ibis_transaction_init(request, &header, &address);
     request->destination = target != NULL ? target->node->guid : 0;
+    request->takes_key = !walk->options.own_key;
     request->timeout_ms = walk->options.timeout_ms;
     request->retries = walk->options.retries;
     request->shortest_reply = IBIS_AT_SMP_DATA + IBIS_SMP_DATA_SIZE;

@@ -245,6 +245,7 @@ static bool read_options(const char *const words[], const struct ibis_settings *
                       error) &&
         ibis_read_u32(given[RETRIES], "-retries", 0, IBIS_MAX_RETRIES, &retries, error);
     options->retries = (int32_t)retries;
+    options->own_key = given[M_KEY] != NULL;
     return read;
 }
 

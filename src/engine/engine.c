@@ -54,6 +54,7 @@ void ibis_port_close(struct ibis_port *spent)
     while (!LIST_EMPTY(&port->references))
         ibis_port_forget(LIST_FIRST(&port->references));
     port->transport->ops->close(port->transport);
+    ibis_keyring_close(port->keyring);
     free(port);
 }
 

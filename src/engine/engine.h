@@ -81,7 +81,8 @@ size_t ibis_port_pending(const struct ibis_port *port);
 /* How long each try of the request waits. */
 uint32_t ibis_port_timeout_ms(const struct ibis_port *port, const struct ibis_transaction *request);
 
-/* Clears the request and builds its MAD. The key is the header's: take it from the settings. */
+/* Clears the request and builds its MAD. The key is the header's: take it from the settings. For
+ * a key that the user gave with the request, clear `takes_key`. */
 void ibis_transaction_init(struct ibis_transaction *request, const struct ibis_header *header,
                            const struct ibis_address *address);
 
@@ -93,6 +94,15 @@ bool ibis_port_submit(struct ibis_port *port, struct ibis_transaction *request,
                       struct ibis_error *error);
 /* Completes the request as cancelled before returning. Does nothing if it is not pending. */
 void ibis_port_cancel(struct ibis_port *port, struct ibis_transaction *request);
+
+/* Takes the keys of ports from a file such as guid2mkey, and from those beside it; "" for none. */
+bool ibis_port_use_key_file(struct ibis_port *port, const char *path, struct ibis_error *error);
+/*
+ * Adds to a timeout's message, if a key may be its cause, and returns whether it did. `was_read`
+ * says that the request is a Set whose Get was answered.
+ */
+bool ibis_port_blame_key(const struct ibis_port *port, const struct ibis_transaction *request,
+                         bool was_read, struct ibis_error *error);
 
 /* Whether a window has room that no queued request can use. */
 bool ibis_port_starved(const struct ibis_port *port, uint8_t mgmt_class);

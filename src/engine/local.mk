@@ -8,7 +8,10 @@ libcore_la_SOURCES += \
 	src/engine/engine.c \
 	src/engine/engine.h \
 	src/engine/handlers.c \
+	src/engine/keyring.c \
+	src/engine/keyring.h \
 	src/engine/options.c \
+	src/engine/port_keys.c \
 	src/engine/receivers.c \
 	src/engine/replies.c \
 	src/engine/scheduler.c \

@@ -55,6 +55,7 @@ static bool read_settings(const char *const options[], bool opening, struct ibis
         if (options[1] == NULL)
             return ibis_refuse(error, "%.60s needs a value", options[0]);
         if (!(opening && ibis_is_transport_option(options[0])) &&
+            strcasecmp(options[0], "-keyfile") != 0 &&
             !read_setting(options, values, error))
             return false;
     }
@@ -70,9 +71,13 @@ struct ibis_port *ibis_port_open(const struct ibis_registry *registry, const cha
     struct ibis_transport *transport =
         read_settings(options, true, &values, error) ? ibis_transport_open(options, error) : NULL;
     struct ibis_port *port = transport != NULL ? ibis_port_adopt(transport, error) : NULL;
-    if (port != NULL)
-        ibis_port_apply(port, &values);
-    return port;
+    if (port == NULL)
+        return NULL;
+    ibis_port_apply(port, &values);
+    if (ibis_port_use_key_file(port, ibis_option_value(options, "-keyfile", ""), error))
+        return port;
+    ibis_port_close(port);
+    return NULL;
 }
 
 bool ibis_port_configure(struct ibis_port *port, const char *const options[],
@@ -83,6 +88,9 @@ bool ibis_port_configure(struct ibis_port *port, const char *const options[],
         return false;
     if (ibis_port_settings(port)->read_only && !values.read_only)
         return ibis_fail(error, IBIS_FAULT_READONLY, "read-only cannot be turned off again");
+    const char *key_file = ibis_option_value(options, "-keyfile", NULL);
+    if (key_file != NULL && !ibis_port_use_key_file(port, key_file, error))
+        return false;
     ibis_port_apply(port, &values);
     return true;
 }

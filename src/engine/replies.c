@@ -65,6 +65,8 @@ static void judge(struct ibis_port *port, struct ibis_transaction *request,
         progress->redirects++;
         ibis_schedule_again(&port->scheduler, request);
     } else {
+        if (status == 0)
+            ibis_note_protection(port, packet->mad);
         port->counters.recovered += progress->losses > 0 ? 1 : 0;
         ibis_complete(port, request,
                       (struct ibis_result){status == 0 ? IBIS_OK : IBIS_REFUSED, status,

@@ -62,6 +62,8 @@ static bool send_try(struct ibis_port *port, struct ibis_transaction *request,
     if (!ibis_may_send(port, mad, request->acts, error) ||
         !finish_address(port, request, mad, error))
         return false;
+    if (port->keyring != NULL)
+        ibis_choose_key(port, request, mad);
     if (!ibis_mad_is_response(mad))
         ibis_bytes_set(mad, IBIS_AT_TID_LOW, 4, flight->tid);
     flight->timeout_ms = ibis_port_timeout_ms(port, request);

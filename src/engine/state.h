@@ -6,6 +6,7 @@
 #define IBIS_ENGINE_STATE_H
 
 #include "engine/engine.h"
+#include "engine/keyring.h"
 
 enum { IBIS_CHANGE_BUCKETS = 1024 };
 
@@ -19,6 +20,10 @@ struct ibis_port {
     bool failed;
     bool local_port_stale; /* a subnet manager may have changed its LID or its SM LID */
     struct ibis_error failure;
+
+    struct ibis_keyring *keyring; /* or NULL */
+    int64_t keys_read_us;
+    bool seen_protection; /* some port ignores Gets that lack its M_Key */
 
     LIST_HEAD(, ibis_batch) batches;
     LIST_HEAD(, ibis_handler) handlers;
@@ -46,6 +51,10 @@ uint32_t ibis_retries_of(const struct ibis_port *port, const struct ibis_transac
 bool ibis_transaction_writes(const struct ibis_port *port, const struct ibis_transaction *request);
 void ibis_complete(struct ibis_port *port, struct ibis_transaction *request,
                    struct ibis_result result);
+
+/* port_keys.c. Only a port with a keyring chooses. */
+void ibis_choose_key(struct ibis_port *port, const struct ibis_transaction *request, uint8_t *mad);
+void ibis_note_protection(struct ibis_port *port, const uint8_t *reply);
 
 /* sender.c */
 void ibis_send_queued(struct ibis_port *port);

@@ -40,6 +40,7 @@ struct ibis_transaction {
     int32_t retries;
     uint16_t shortest_reply; /* if set, a shorter reply or a wrong header is no answer */
     bool no_reply;           /* complete once sent */
+    bool takes_key;          /* the port's key file may put the destination's key in */
     bool acts;               /* a Get that changes the device */
     ibis_completion *complete;
     void *context;

@@ -10,6 +10,8 @@ libcore_la_SOURCES += \
 	src/formats/json.h \
 	src/formats/json_reader.c \
 	src/formats/json_writer.c \
+	src/formats/key_files.c \
+	src/formats/key_files.h \
 	src/formats/pcap.c \
 	src/formats/pcap.h \
 	src/formats/ports_reader.c \

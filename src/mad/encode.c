@@ -1,5 +1,7 @@
 /* From the text of fields to their bits. */
 #include "mad/codec.h"
+
+#include "mad/spelling.h"
 #include "mad/options.h"
 
 #include <ctype.h>
@@ -70,6 +72,9 @@ static bool read_constant(const struct ibis_field *field, const char *text, uint
               text, max, field->flags ? "some" : "one");
     for (size_t i = 0; i < field->constant_count; i++)
         ibis_fail_more(error, " %s", field->constants[i].name.text);
+    unsigned offered = 0;
+    for (size_t i = 0; i < field->constant_count; i++)
+        ibis_offer_name(error, text, field->constants[i].name.text, &offered);
     return false;
 }
 

@@ -1,5 +1,7 @@
 #include "mad/layout.h"
 
+#include "mad/spelling.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,14 +35,6 @@ void ibis_registry_clear(struct ibis_registry *registry)
         ibis_arena_clear(&layout->memory);
         free(layout);
     }
-}
-
-void ibis_offer_name(struct ibis_error *error, const char *typed, const char *name,
-                     unsigned *offered)
-{
-    enum { SHORTEST = 3, MOST = 5 };
-    if (*offered < MOST && strlen(typed) >= SHORTEST && strcasestr(name, typed) != NULL)
-        ibis_fail_more(error, "%s%s", (*offered)++ == 0 ? "; try " : " or ", name);
 }
 
 int ibis_layout_order(const void *first, const void *second)

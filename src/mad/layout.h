@@ -141,9 +141,6 @@ const struct ibis_layout *ibis_registry_named(const struct ibis_registry *regist
                                               const char *name, struct ibis_error *error);
 /* Whether any layout of the MAD's attribute says that its Get acts. */
 bool ibis_registry_acts(const struct ibis_registry *registry, const uint8_t *mad);
-/* Adds `name` to the error's message if what was typed is a part of it. */
-void ibis_offer_name(struct ibis_error *error, const char *typed, const char *name,
-                     unsigned *offered);
 
 /* Several layouts may describe one attribute. An OUI of 0 fits any. */
 bool ibis_layout_describes(const struct ibis_layout *layout, uint8_t mgmt_class, uint16_t id,

@@ -23,5 +23,7 @@ libcore_la_SOURCES += \
 	src/mad/packet.h \
 	src/mad/patch.c \
 	src/mad/patch.h \
+	src/mad/spelling.c \
+	src/mad/spelling.h \
 	src/mad/words.c \
 	src/mad/words.h

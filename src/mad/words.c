@@ -1,5 +1,6 @@
 #include "mad/words.h"
 
+#include "mad/spelling.h"
 #include "mad/mad.h"
 
 #include <ctype.h>
@@ -193,6 +194,9 @@ bool ibis_read_word(const char *text, const char *what, const void *table, size_
     ibis_fail(error, IBIS_FAULT_ARGUMENT, "bad %s \"%.60s\": must be one of", what, text);
     for (int i = 0; name_in(table, row_size, i) != NULL; i++)
         ibis_fail_more(error, " %s", name_in(table, row_size, i));
+    unsigned offered = 0;
+    for (int i = 0; name_in(table, row_size, i) != NULL; i++)
+        ibis_offer_name(error, text, name_in(table, row_size, i), &offered);
     return false;
 }
 

@@ -1,6 +1,9 @@
 /* Sorts the words of a request, for typed.c or send.c to make a MAD of them. */
 #include "request/parser.h"
 
+#include "mad/spelling.h"
+
+#include <stdio.h>
 #include <string.h>
 
 static const struct {
@@ -31,8 +34,19 @@ static bool applies(const struct ibis_parser *parser, int option)
 static bool refuse_option(const struct ibis_parser *parser, const char *word)
 {
     const struct ibis_layout *layout = parser->call->layout;
-    ibis_fail(parser->error, IBIS_FAULT_ARGUMENT, "bad option \"%.60s\": %s takes", word,
-              layout != NULL ? layout->name.text : "send");
+    ibis_fail(parser->error, IBIS_FAULT_ARGUMENT, "bad option \"%.60s\"", word);
+    unsigned offered = 0;
+    for (size_t i = 0; layout != NULL && i < layout->modifier_count; i++) {
+        char option[80];
+        snprintf(option, sizeof option, "-%s", layout->modifiers[i].name.text);
+        ibis_offer_name(parser->error, word, option, &offered);
+    }
+    for (int i = 0; i < IBIS_REQUEST_OPTIONS; i++)
+        if (applies(parser, i))
+            ibis_offer_name(parser->error, word, ibis_request_options[i].name, &offered);
+    if (offered > 0)
+        return false;
+    ibis_fail_more(parser->error, ": %s takes", layout != NULL ? layout->name.text : "send");
     for (size_t i = 0; layout != NULL && i < layout->modifier_count; i++)
         ibis_fail_more(parser->error, " -%s", layout->modifiers[i].name.text);
     for (int i = 0; i < IBIS_REQUEST_OPTIONS; i++)

@@ -55,12 +55,15 @@ static const char *why_silent(const struct ibis_port *port, const struct ibis_tr
                : "the LID may be unused, the node down, or it may need an M_Key";
 }
 
-static void explain_timeout(const struct ibis_port *port, const struct ibis_transaction *request,
+static void explain_timeout(const struct ibis_port *port, const struct ibis_job *job,
                             uint32_t tries, struct ibis_error *error)
 {
-    ibis_fail(error, IBIS_FAULT_TIMEOUT, "no answer to %" PRIu32 " %s of %" PRIu32 " ms; %s", tries,
-              tries == 1 ? "try" : "tries", ibis_port_timeout_ms(port, request),
-              why_silent(port, request));
+    const struct ibis_transaction *request = &job->request;
+    const bool was_read = job->change != NULL && request->mad[IBIS_AT_METHOD] == IBIS_METHOD_SET;
+    ibis_fail(error, IBIS_FAULT_TIMEOUT, "no answer to %" PRIu32 " %s of %" PRIu32 " ms; ", tries,
+              tries == 1 ? "try" : "tries", ibis_port_timeout_ms(port, request));
+    if (!ibis_port_blame_key(port, request, was_read, error))
+        ibis_fail_more(error, "%s", why_silent(port, request));
     const struct ibis_counters *counters = ibis_port_counters(port);
     if (ibis_class_is_smp(request->mad[IBIS_AT_CLASS]) && counters->smp_replies == 0 &&
         (counters->received > 0 || !ibis_port_transport(port)->local.has_smi))
@@ -96,7 +99,7 @@ bool ibis_call_conclude(const struct ibis_call *call, const struct ibis_port *po
     } else if (result->outcome == IBIS_CANCELLED || call == NULL) {
         ibis_fail(error, IBIS_FAULT_CANCELLED, "cancelled");
     } else if (result->outcome == IBIS_TIMEOUT) {
-        explain_timeout(port, &call->job.request, result->tries, error);
+        explain_timeout(port, &call->job, result->tries, error);
     } else if (result->outcome == IBIS_REFUSED) {
         ibis_fail(error, IBIS_FAULT_STATUS, "refused with status 0x%04x: %s", result->status,
                   ibis_status_text(result->reply[IBIS_AT_CLASS], result->status));

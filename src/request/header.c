@@ -58,6 +58,8 @@ bool ibis_parse_header(struct ibis_parser *parser, uint64_t components)
     if (!ibis_parse_address(parser))
         return false;
     ibis_transaction_init(request, header, &parser->address);
+    request->takes_key =
+        parser->given[IBIS_OPTION_M_KEY] == NULL && parser->given[IBIS_OPTION_KEY] == NULL;
     if (parser->given[IBIS_OPTION_VERSION] != NULL) /* 0 too, for testing an agent */
         request->mad[IBIS_AT_CLASS_VERSION] = header->version;
     if (header->mgmt_class == IBIS_CLASS_SA)

@@ -274,6 +274,15 @@ static struct ibis_tcl_port *port_for(struct ibis_state *state, int count, Tcl_O
     return handle != NULL && strcmp(handle->kind->name, "port") == 0 ? handle->object : NULL;
 }
 
+/* The scripts look nodes up, and spell out places and short names. Only the parser's errors lack a
+ * result. */
+static bool needs_scripts(Tcl_Interp *interp)
+{
+    return ibis_failed_with(interp, "-errorcode", "IBIS LOCATE") ||
+           (ibis_failed_with(interp, "-errorcode", "IBIS ARGUMENT") &&
+            !ibis_failed_with(interp, "-result", "*"));
+}
+
 /*
  * Every port command is an alias of `ibis::c::dispatch HANDLE ?WORD...?`; an empty handle is the
  * default port. It runs a single request itself, since the procedures in between would cost more
@@ -287,7 +296,7 @@ static int dispatch(ClientData state, Tcl_Interp *interp, int count, Tcl_Obj *co
         ibis_replace(&request, Tcl_NewListObj(count - 2, words + 2));
         const ibis_code code = ibis_cmd_call(interp, port, request);
         ibis_replace(&request, NULL);
-        if (code == TCL_OK || !ibis_failed_with(interp, "IBIS LOCATE"))
+        if (code == TCL_OK || !needs_scripts(interp))
             return code;
     }
     Tcl_ResetResult(interp);

@@ -52,6 +52,8 @@ ibis_code ibis_cmd_local_ports(Tcl_Interp *interp);
 Tcl_Obj *ibis_cmd_port_info(const struct ibis_port *port);
 ibis_code ibis_cmd_number(Tcl_Interp *interp, const char *what, Tcl_Obj *value, uint64_t min,
                           uint64_t max);
+/* As ibis_slips, with a limit of at most 3. */
+uint32_t ibis_cmd_slips(const char *typed, const char *name, uint32_t limit);
 /* Returns the route in its usual spelling. */
 ibis_code ibis_cmd_route(Tcl_Interp *interp, const char *text);
 

@@ -1,5 +1,7 @@
 /* Layouts, classes and local ports as dicts. */
 #include "tcl/commands.h"
+
+#include "mad/spelling.h"
 #include "transport/choice.h"
 #include "transport/umad.h"
 
@@ -199,6 +201,12 @@ ibis_code ibis_cmd_number(Tcl_Interp *interp, const char *what, Tcl_Obj *value, 
     uint64_t number = 0;
     IBIS_TRY(ibis_get_number(interp, value, what, min, max, &number));
     return ibis_return(interp, ibis_new_number(number));
+}
+
+uint32_t ibis_cmd_slips(const char *typed, const char *name, uint32_t limit)
+{
+    enum { MOST = 3 };
+    return ibis_slips(typed, name, limit < MOST ? limit : MOST);
 }
 
 ibis_code ibis_cmd_route(Tcl_Interp *interp, const char *text)

@@ -45,11 +45,11 @@ ibis_code ibis_throw_memory(Tcl_Interp *interp)
     return ibis_throw(interp, &error);
 }
 
-bool ibis_failed_with(Tcl_Interp *interp, const char *pattern)
+bool ibis_failed_with(Tcl_Interp *interp, const char *option, const char *pattern)
 {
     Tcl_Obj *options = NULL, *code = NULL, *key = NULL;
     ibis_replace(&options, Tcl_GetReturnOptions(interp, TCL_OK));
-    ibis_replace(&key, Tcl_NewStringObj("-errorcode", -1));
+    ibis_replace(&key, Tcl_NewStringObj(option, -1));
     Tcl_DictObjGet(NULL, options, key, &code);
     const bool matches = code != NULL && Tcl_StringMatch(Tcl_GetString(code), pattern);
     ibis_replace(&key, NULL);

@@ -28,8 +28,8 @@ ibis_code ibis_throw_memory(Tcl_Interp *interp);
         TCL_ERROR;                                                                                 \
     })
 Tcl_Obj *ibis_error_code(const struct ibis_error *error);
-/* Whether the present error's -errorcode matches the glob pattern. */
-bool ibis_failed_with(Tcl_Interp *interp, const char *pattern);
+/* Whether that return option of the present error is there, and matches the glob pattern. */
+bool ibis_failed_with(Tcl_Interp *interp, const char *option, const char *pattern);
 
 /* Sets the result and returns TCL_OK. */
 ibis_code ibis_return(Tcl_Interp *interp, Tcl_Obj *result);

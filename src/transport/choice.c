@@ -131,7 +131,8 @@ bool ibis_read_wish(const char *const options[], char ca[IBIS_CA_NAME_SIZE],
         !ibis_read_u32(colon + 1, "the port of -ca", 0, IBIS_MAX_PORT, &number, error))
         return false;
     *wish = (struct ibis_port_wish){ca[0] != '\0' ? ca : NULL,
-                                    .number = colon != NULL ? (int32_t)number : IBIS_ANY_PORT};
+                                    .number = colon != NULL ? (int32_t)number : IBIS_ANY_PORT,
+                                    .keyed = ibis_option_value(options, "-keyfile", "")[0] != '\0'};
     return ibis_read_number(ibis_option_value(options, "-guid", NULL), "-guid", 1, UINT64_MAX,
                             &wish->guid, error) &&
            ibis_read_number(ibis_option_value(options, "-mkey", NULL), "-mkey", 0, UINT64_MAX,

@@ -11,6 +11,7 @@ struct ibis_port_wish {
     int32_t number;
     uint64_t guid;  /* 0: any */
     uint64_t m_key; /* for the SMP that tries a port */
+    bool keyed;     /* each port has a key of its own, so none may be tried */
 };
 
 /* From -ca NAME?:PORT?, -guid and -mkey. The wish keeps the name in `ca`. */

@@ -384,7 +384,7 @@ static struct ibis_transport *open_best(const struct ibis_port_list *list,
     const struct ibis_local_port *first = ibis_ports_choose(list, wish, NULL, error);
     if (first == NULL)
         return NULL;
-    const bool rivals = ibis_ports_choose(list, wish, first, error) != NULL;
+    const bool rivals = !wish->keyed && ibis_ports_choose(list, wish, first, error) != NULL;
     for (const struct ibis_local_port *port = first; rivals && port != NULL;
          port = ibis_ports_choose(list, wish, port, error)) {
         struct ibis_transport *transport = open_port(list, port, error);

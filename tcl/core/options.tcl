@@ -26,6 +26,7 @@ namespace eval ::ibis::options {
         {-bkey KEY "the B_Key of baseboard management" 0x0000000000000000 Key}
         {-cckey KEY "the CC_Key of congestion control" 0x0000000000000000 Key}
         {-vskey KEY "the key of vendor classes 0x09 and 0x0a" 0x0000000000000000 Key}
+        {-keyfile FILE "a key for each port: OpenSM's guid2mkey, or its folder" {} Path}
         {-readonly BOOLEAN "send only Gets and queries; for good" 0 Boolean}
         {-drop PERCENT "lose this share of tries" 0 Percent}
         {-seed N "the seed of -drop" 1 {Integer 0 0xffffffffffffffff}}
@@ -97,6 +98,11 @@ proc ::ibis::options::name {word known} {
 
 proc ::ibis::options::Text {option value} {
     return $value
+}
+
+# The port reads the file again later, and a script may change directory first.
+proc ::ibis::options::Path {option value} {
+    if {$value ne ""} {file normalize $value}
 }
 
 proc ::ibis::options::Integer {min max option value} {
@@ -191,7 +197,7 @@ proc ::ibis::options::enact {handle old new} {
 proc ::ibis::options::settings {values} {
     variable keys
     list {*}[dict filter $values key -timeout -retries -window -maxwindow -gsiwindow -pkey -seed \
-        -readonly {*}$keys] -dropppm [expr {round([dict get $values -drop] * 10000)}]
+        -readonly -keyfile {*}$keys] -dropppm [expr {round([dict get $values -drop] * 10000)}]
 }
 
 proc ::ibis::options::Tap {taps args} {

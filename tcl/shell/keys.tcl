@@ -47,9 +47,12 @@ proc ::ibis::shell::keys::LeaveOut {where line isOpenSm isTop} {
     ibis::warn "$where names no key, and is left out: a comment starts with #"
 }
 
-# The port options for the keys in a file of "NAME VALUE" lines, such as an opensm.conf.
+# The port options for the keys in a file of "NAME VALUE" lines, such as an opensm.conf. A file with a
+# key for each port is the port's own to read.
 proc ::ibis::shell::keys::fromFile {path} {
     variable options
+    if {[regexp -nocase {guid2(\w*key|lid)|^neighbors$} [file tail $path]]
+        || [llength [glob -nocomplain -directory $path guid2*key]]} {return [ForEachPort $path]}
     set limit [expr {1 << 20}]
     try {
         set file [open $path]
@@ -59,6 +62,7 @@ proc ::ibis::shell::keys::fromFile {path} {
         set cause [lindex [dict get $failure -errorcode] 2]
         ibis::refuse "cannot read the key file [ibis::quote $path]: $cause"
     }
+    if {[regexp -line -nocase {^\ufeff?\s*0x[[:xdigit:]]+[ \t,]+0x[[:xdigit:]]} $text]} {return [ForEachPort $path]}
     if {[string length $text] > $limit} {ibis::refuse "[ibis::quote $path] is larger than 1 MB"}
 
     set keys {}
@@ -93,4 +97,13 @@ proc ::ibis::shell::keys::fromFile {path} {
         ibis::refuse "[ibis::quote $path] holds no key; a line reads `mkey NUMBER`"
     }
     dict remove $keys -sakey
+}
+
+# The files are tried at once, so that a mistake shows before a simulator starts or a script runs.
+proc ::ibis::shell::keys::ForEachPort {path} {
+    if {[file exists $path] && ![file isfile $path] && ![file isdirectory $path]} {
+        ibis::refuse "a guid2mkey is read with the files beside it, so [ibis::quote $path] cannot be a pipe"
+    }
+    [ibis open -transport loop -keyfile $path] close
+    list -keyfile $path
 }

@@ -26,7 +26,7 @@ namespace eval ::ibis::shell::options {
         --capture       FILE     -capture  "Write every MAD to a pcap file"
         --trace         [FILE]   {}        "Dump every MAD to standard error, or to a file"
         --show-keys     {}       -showkeys "Leave keys readable in traces, captures and messages"
-        --key-file      FILE     {}        "Read keys from lines such as `mkey 0x12`"
+        --key-file      FILE     {}        "Read keys from OpenSM's guid2mkey, or from lines such as `mkey 0x12`"
         --mkey          KEY      -mkey     "The M_Key; other users can see a command line"
         --smkey         KEY      -smkey    "The key of SA requests"
         --bkey          KEY      -bkey     "The key of baseboard management"
@@ -74,7 +74,7 @@ proc ::ibis::shell::options::parse {words} {
             }
             if {$value eq ""} {ibis::refuse "$option needs a value: [string trim $takes {[]}]"}
         }
-        dict set given $option $value
+        dict [expr {$option eq "--key-file" ? "lappend" : "set"}] given $option $value
     }
     list $given $words
 }
@@ -105,7 +105,7 @@ proc ::ibis::shell::options::PortOptions {given} {
     set options {}
     if {[dict exists $given --key-file]} {
         package require ibis::shell::keys
-        set options [ibis::shell::keys::fromFile [dict get $given --key-file]]
+        set options [dict merge {*}[lmap path [dict get $given --key-file] {ibis::shell::keys::fromFile $path}]]
     }
     foreach {option takes portOption -} $table {
         if {$portOption eq "" || ![dict exists $given $option]} continue
