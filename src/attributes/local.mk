@@ -28,7 +28,7 @@ src_attributes_generate_SOURCES = \
 	src/mad/mad.c \
 	src/mad/options.c \
 	src/mad/patch.c \
-	src/mad/words.c
+	src/mad/spelling.c src/mad/words.c
 src_attributes_generate_CFLAGS = $(AM_CFLAGS)
 generate = $(MKDIR_P) $(@D) && src/attributes/generate $(1) $(layouts:%=$(srcdir)/%) >$@.new && mv $@.new $@
 

@@ -10,10 +10,10 @@ namespace eval ::ibis::help {
     variable topics {verbs Verbs  attributes Attributes  places Places  tools Tools}
     variable width 80
     variable places {
-        {leaf-1-0             "a switch's or a host's hostname; a host stands for all its adapters"}
+        {leaf-1-0             "a switch, or all the adapters of a host, by hostname"}
         {gpu7/mlx5_0          "one adapter of a host"}
         {{'gpu7 mlx5_0'}      "a whole description, or a name from --node-name-map"}
-        {'leaf-1-*'           "a pattern, with *, ? or numbers such as gpu[01-12,20]"}
+        {'leaf-1-*'           "a pattern: *, ?, or numbers as in gpu[01-12,20]"}
         {2                    "a LID"}
         {0,1,3                "a directed route; 0 is the local node"}
         {0x0002c90300000001   "the GUID of a node or a port"}
@@ -107,7 +107,7 @@ proc ::ibis::help::Overview {} {
     }
     join [list "ibis VERB ...    for example: ibis check, ibis links leaf-1-0, ibis get pi 2/3" [Indented {} $rows] \
         [Indented {} {
-            {"ibis help VERB" "examples and options; `ibis help verbs` says what each does"}
+            {"ibis help VERB" "its examples and options; `ibis help verbs` for all"}
             {"ibis help places" "how to name nodes and ports"}
             {"ibis help attributes" "what `get` and `set` take; `ibis help ATTRIBUTE` for one"}
             {"ibis help perfquery" "our command for another tool's; `ibis help tools` for all"}

@@ -102,7 +102,7 @@ proc ::ibis::options::Text {option value} {
 
 # The port reads the file again later, and a script may change directory first.
 proc ::ibis::options::Path {option value} {
-    if {$value ne ""} {file normalize $value}
+    if {$value ne ""} {file normalize [regsub ^~ $value ./~]}
 }
 
 proc ::ibis::options::Integer {min max option value} {

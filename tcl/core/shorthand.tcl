@@ -49,7 +49,7 @@ proc ::ibis::shorthand::Sort {request} {
         if {[lindex $row 1] ne ""} continue
         lindex $row 0
     }]]
-    lassign {0 0} all addressed options loose
+    lassign {0 0} all addressed options loose dangling
     while {[llength $words]} {
         set words [lassign $words word]
         set option [string tolower $word]
@@ -59,14 +59,21 @@ proc ::ibis::shorthand::Sort {request} {
             lappend loose $word
         } elseif {$option in $flags} {
             lappend options $word
+        } elseif {![llength $words]} {
+            set dangling [list $word]
         } else {
-            lappend options $word {*}[lrange $words 0 0]
+            lappend options $word [lindex $words 0]
             set words [lrange $words 1 end]
             if {$option in $addresses} {set addressed 1}
         }
     }
     lassign [if {$addressed} {list {} $loose} {Part $verb $layout $loose}] places fields
-    dict create head $head options $options fields $fields places $places all $all layout $layout
+    # As smpquery has it: a place, and then a port.
+    if {[llength $places] == 2 && !$all && [regexp {^\d{1,3}$} [lindex $places 1]]
+            && [Modifier $layout port] ne "" && [string first / [lindex $places 0]] < 0} {
+        set places [list [join $places /]]
+    }
+    dict create head $head options [list {*}$options {*}$dangling] fields $fields places $places all $all layout $layout
 }
 
 # Tells places from fields, among the words that are no options.
@@ -82,14 +89,10 @@ proc ::ibis::shorthand::Part {verb layout words} {
             && ([IsRecord $verb $layout] || $verb in {set delete}))} break
         incr at
     }
+    if {$verb eq "set" && $at == [llength $words] && $at > 2} {set at 1}
     set places [lrange $words 0 $at-1]
     set fields [lrange $words $at end]
     if {[llength $fields] > 1 && [llength $places]} {set fields [list $fields]}
-    # As smpquery has it: a place, and then a port.
-    if {[llength $places] == 2 && ![IsRecord $verb $layout] && [string is digit -strict [lindex $places 1]]
-            && [Modifier $layout port] ne ""} {
-        set places [list [join $places /]]
-    }
     list $places $fields
 }
 
@@ -117,7 +120,7 @@ proc ::ibis::shorthand::Option {parts name} {
 proc ::ibis::shorthand::Join {parts {options {}} {fields {}}} {
     set given [dict get $parts fields]
     if {[llength $fields]} {set given [list [concat $fields {*}$given]]}
-    list {*}[dict get $parts head] {*}$options {*}[dict get $parts options] {*}$given
+    list {*}[dict get $parts head] {*}$given {*}$options {*}[dict get $parts options]
 }
 
 proc ::ibis::shorthand::Writes {parts} {
@@ -151,6 +154,7 @@ proc ::ibis::shorthand::Spread {port parts} {
     foreach target [ibis::place::locate $port [dict get $parts places] -write $all -smp $smp -options $lookup] {
         dict with target {}
         if {[dict exists $target cause]} {
+            if {!$all && $node eq ""} {ibis::refuse "$label: $cause; name one node, or give -all"}
             lappend rows [Row $target {} status [Status $errorcode] cause $cause errorcode $errorcode]
             continue
         }

@@ -181,6 +181,8 @@ proc ::ibis::place::LookUp {port place settings walkedName} {
         lappend targets [dict create node {} name {} type {} label [ibis::format::text $place] ports {} whole 1 \
             cause "more nodes may match: `ibis discover` lists what could not be read" \
             errorcode {IBIS TIMEOUT}]
+    } elseif {[dict get [$fabric summary] gaps] && [dict size $nodes] > 1} {
+        ibis::warn "[ibis::quote $place] may have more nodes: `ibis discover` lists what could not be read"
     }
     return $targets
 }

@@ -11,6 +11,7 @@ nobase_dist_package_DATA += \
 	tcl/tools/counters.tcl \
 	tcl/tools/draw.tcl \
 	tcl/tools/link.tcl \
+	tcl/tools/linkplaces.tcl \
 	tcl/tools/links.tcl \
 	tcl/tools/prometheus.tcl \
 	tcl/tools/routecheck.tcl \
