@@ -17,6 +17,7 @@ nobase_dist_package_DATA += \
 	tcl/shell/keys.tcl \
 	tcl/shell/options.tcl \
 	tcl/shell/output.tcl \
+	tcl/shell/places.tcl \
 	tcl/shell/prompt.tcl \
 	tcl/shell/shell.tcl \
 	tcl/shell/show.tcl \

@@ -12,6 +12,8 @@ namespace eval ::ibis {
     variable onProgress {}
     variable onWarning {}
     variable onResult {}
+    # One that gets the fabric of each whole walk.
+    variable onDiscovery {}
 }
 
 # For scripts that name a part by its file, as in `ibis::library api/verbs`.

@@ -107,10 +107,10 @@ proc ::ibis::help::Overview {} {
     }
     join [list "ibis VERB ...    for example: ibis check, ibis links leaf-1-0, ibis get pi 2/3" [Indented {} $rows] \
         [Indented {} {
-            {"ibis help VERB" "its examples and options; `ibis help verbs` for all"}
+            {"ibis help VERB" "its examples and options; `ibis help verbs`"}
             {"ibis help places" "how to name nodes and ports"}
-            {"ibis help attributes" "what `get` and `set` take; `ibis help ATTRIBUTE` for one"}
-            {"ibis help perfquery" "our command for another tool's; `ibis help tools` for all"}
+            {"ibis help attributes" "what `get` and `set` take; `ibis help ATTRIBUTE`"}
+            {"ibis help perfquery" "ours in place of another tool; `ibis help tools`"}
         }]] \n\n
 }
 

@@ -310,7 +310,7 @@ proc ::ibis::request::Complete {verb args} {
             set name
         }]
     }
-    if {[catch {ibis::c::layout [lindex $args 0]} layout]} return
+    if {[catch {ibis::c::layout [lindex [ibis::result::Spelt $verb $args] 0]} layout]} return
     set candidates {}
     foreach field [dict get $layout fields] {
         set names [dict keys [concat [dict get $field enum] [dict get $field flags]]]

@@ -79,6 +79,7 @@ proc ::ibis::fabric::remember {port fabric owned} {
         Forget $handle
     }
     dict set latest $handle [list $fabric $owned]
+    if {[llength $::ibis::onDiscovery]} {uplevel #0 [list {*}$::ibis::onDiscovery $fabric]}
 }
 
 proc ::ibis::fabric::Forget {handle args} {
@@ -153,13 +154,27 @@ proc ::ibis::fabric::warn {fabric {prefix {}}} {
     }
     set summary [$fabric summary]
     if {[set count [dict get $summary gaps]]} {
-        ibis::warn "${prefix}the fabric is incomplete: $count [expr {$count > 1 ? "gaps" : "gap"}]"
+        ibis::warn "${prefix}the fabric is incomplete: $count [expr {$count > 1 ? "gaps" : "gap"}][KeyHint $fabric]"
     } elseif {[dict get $summary source] eq "walk" && [dict get $summary nodes] == 1
             && [lsort -unique [lmap port [$fabric ports] {
                 if {[dict get $port port]} {dict get $port state} else continue
             }]] eq "Down"
             && ![dict get $summary links]} {
         ibis::warn "${prefix}only one node was found: its link is down"
+    }
+}
+
+# A port at protection level 2 or 3 ignores a Get with the wrong key, and so may its silent neighbour.
+proc ::ibis::fabric::KeyHint {fabric} {
+    foreach gap [lrange [$fabric gaps] 0 [maxWarnings]] {
+        if {[dict get $gap cause] ne "timeout" || [dict get $gap attribute] ne "NodeInfo"} continue
+        set level [try {
+            dict get [$fabric get PortInfo -id [dict get $gap node]] M_KeyProtectBits
+        } trap {IBIS ARGUMENT} {} continue]
+        if {$level >= 2} {
+            return "; its ports are protected, so a wrong M_Key is the likely cause:\
+                give --key-file the subnet manager's present guid2mkey"
+        }
     }
 }
 

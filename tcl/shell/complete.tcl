@@ -1,5 +1,7 @@
 # Completion, for the prompt and for bash.
 
+package require ibis::shell::places
+
 namespace eval ::ibis::shell::complete {
     variable maxListed 400
 }
@@ -44,6 +46,10 @@ proc ::ibis::shell::complete::AfterPort {words partial} {
         [lindex $words end]] 1]
     if {[regexp {^[a-z]+(\|[a-z]+)+$} $value]} {return [Starting $partial [split $value |]]}
     set options [lmap row [dict get $declared options] {lindex $row 0}]
+    if {[ibis::shell::places::wanted $verb $words $value $partial]} {
+        set places [Starting $partial [ibis::shell::places::known $words $partial]]
+        if {[llength $places]} {return [concat [if {$partial ne "" || ![llength $words]} {Starting $partial $candidates}] $places]}
+    }
     set named [lsearch -all -inline -not $candidates -*]
     # Fields belong in a list, or after the option that takes them.
     if {$verb in {get set clear query delete} && [llength $words] && "" ni $words} {
@@ -80,7 +86,8 @@ proc ::ibis::shell::complete::commandLine {words} {
     set partial [lindex $words end]
     set options [lmap row [ibis::shell::options::rows] {regsub {[ \[].*} [lindex $row 0] ""}]
     if {[catch {ibis::shell::options::parse [lrange $words 0 end-1]} parsed]} return
-    set rest [lindex $parsed 1]
+    lassign $parsed given rest
+    ibis::shell::places::offer $given
     if {![string match --* $partial]} {
         if {![llength $rest] && $partial eq "-"} {return $options}
         # Inside a quoted list of fields, only the last one is being typed.
@@ -185,8 +192,9 @@ proc ::ibis::shell::complete::line {text} {
     # A pasted script may be indented with tabs.
     if {[string is space $text] && $::ibis::shell::prompt::pending ne ""} {return {0 {    } {}}}
     lassign [Words $text] words partial
+    ibis::shell::places::offer {}
     set candidates [Candidates $words $partial]
-    if {![llength $candidates]} {return {0 {} {}}}
+    if {![llength $candidates]} {return [list 0 {} [ibis::shell::places::excuse]]}
     set common [lindex $candidates 0]
     foreach candidate $candidates {
         while {![string equal -nocase -length [string length $common] $common $candidate]} {

@@ -16,8 +16,9 @@ namespace eval ::ibis::shell::prompt {
 proc ::ibis::shell::prompt::job {} {
     c::catchSignals prompt
     set ::tcl_interactive 1
-    interp alias {} ::help {} ::ibis help
+    interp alias {} ::help {} ::ibis::shell::prompt::Call ::ibis help
     interp alias {} ::quit {} ::exit
+    set ::ibis::onDiscovery ::ibis::shell::places::learn
     history::load
     set banner "ibis [package present ibis]"
     if {[IsSimulated]} {
@@ -127,7 +128,8 @@ proc ::ibis::shell::prompt::Watched {script} {
 
 proc ::ibis::shell::prompt::Call {args} {
     variable lastCall
-    set result [uplevel 1 $args]
+    # Help is text before it is shown.
+    set result [if {[lindex $args 1] eq "help"} {output::fitted {uplevel 1 $args}} else {uplevel 1 $args}]
     set lastCall $args
     return $result
 }

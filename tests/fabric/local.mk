@@ -5,8 +5,10 @@ SUITES += \
 	tests/fabric/files.test \
 	tests/fabric/ibsim.test \
 	tests/fabric/identity.test \
+	tests/fabric/keys.test \
 	tests/fabric/limits.test \
 	tests/fabric/object.test \
+	tests/fabric/places.test \
 	tests/fabric/planes.test \
 	tests/fabric/program.test \
 	tests/fabric/rates.test \
