@@ -12,7 +12,7 @@ struct ibis_walk_options {
     uint32_t max_hops;  /* from the start */
     uint32_t max_nodes; /* at most IBIS_MAX_NODES */
     uint64_t m_key;
-    bool own_key; /* it was given for this walk, so it wins over a key file */
+    bool own_key;        /* it was given for this walk, so it wins over a key file */
     uint32_t timeout_ms; /* as in a request */
     int32_t retries;
 };

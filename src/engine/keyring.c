@@ -75,10 +75,13 @@ static bool find_files(struct ibis_keyring *ring, struct ibis_error *error)
     struct stat status;
     const char *path = ring->path, *slash = strrchr(path, '/');
     const bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    const int folder = (int)(is_folder ? strlen(path) : slash != NULL ? (size_t)(slash + 1 - path) : 0);
+    const int folder = (int)(is_folder       ? strlen(path)
+                             : slash != NULL ? (size_t)(slash + 1 - path)
+                                             : 0);
     const int named = is_folder ? -1 : file_named(path + folder);
     if (named >= LIDS)
-        return ibis_refuse(error, "%s holds no keys: give the guid2mkey beside it", names[named][0]);
+        return ibis_refuse(error, "%s holds no keys: give the guid2mkey beside it",
+                           names[named][0]);
     size_t keys = 0;
     for (int which = 0; which < FILES; which++) {
         struct key_file *file = &ring->files[which];
@@ -92,7 +95,8 @@ static bool find_files(struct ibis_keyring *ring, struct ibis_error *error)
             return false;
         keys += which < LIDS && (is_folder || which == named) ? file->table.count : 0;
     }
-    return keys > 0 || ibis_refuse(error, "\"%.300s\" holds no port's key, as a guid2mkey does", path);
+    return keys > 0 ||
+           ibis_refuse(error, "\"%.300s\" holds no port's key, as a guid2mkey does", path);
 }
 
 struct ibis_keyring *ibis_keyring_open(const char *path, struct ibis_error *error)

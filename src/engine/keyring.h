@@ -19,7 +19,8 @@ struct ibis_key_question {
     uint64_t local_guid; /* where a route starts */
 };
 
-/* The key of the port there; if it is not listed, `otherwise`, or the files' key if all have one. */
+/* The key of the port there; if it is not listed, `otherwise`, or the files' key if all have one.
+ */
 uint64_t ibis_keyring_choose(const struct ibis_keyring *ring, struct ibis_key_question question,
                              uint64_t otherwise);
 /* Adds to the message what the files have to say of silence there. False if they have nothing. */

@@ -55,8 +55,7 @@ static bool read_settings(const char *const options[], bool opening, struct ibis
         if (options[1] == NULL)
             return ibis_refuse(error, "%.60s needs a value", options[0]);
         if (!(opening && ibis_is_transport_option(options[0])) &&
-            strcasecmp(options[0], "-keyfile") != 0 &&
-            !read_setting(options, values, error))
+            strcasecmp(options[0], "-keyfile") != 0 && !read_setting(options, values, error))
             return false;
     }
     return true;

@@ -40,8 +40,9 @@ void ibis_choose_key(struct ibis_port *port, const struct ibis_transaction *requ
         ibis_keyring_refresh(port->keyring);
         port->keys_read_us = now_us;
     }
-    ibis_bytes_set(mad, ibis_class_of(mad[IBIS_AT_CLASS])->key_offset, 8,
-                   ibis_keyring_choose(port->keyring, question, port->settings.keys[question.kind]));
+    ibis_bytes_set(
+        mad, ibis_class_of(mad[IBIS_AT_CLASS])->key_offset, 8,
+        ibis_keyring_choose(port->keyring, question, port->settings.keys[question.kind]));
 }
 
 void ibis_note_protection(struct ibis_port *port, const uint8_t *reply)
@@ -59,7 +60,8 @@ bool ibis_port_blame_key(const struct ibis_port *port, const struct ibis_transac
     if (question.kind == IBIS_KEY_NONE || question.kind == IBIS_KEY_SM)
         return false;
     if (was_read)
-        ibis_fail_more(error, "the node answered the Get but not the Set, as it does if the %s is wrong",
+        ibis_fail_more(error,
+                       "the node answered the Get but not the Set, as it does if the %s is wrong",
                        question.kind == IBIS_KEY_M ? "M_Key" : "key of the class");
     if (port->keyring != NULL && request->takes_key) {
         struct ibis_error said = {.message = ""};
@@ -69,11 +71,13 @@ bool ibis_port_blame_key(const struct ibis_port *port, const struct ibis_transac
     if (was_read || question.kind != IBIS_KEY_M)
         return was_read;
     if (port->seen_protection)
-        return !ibis_fail_more(error, "ports of this fabric are protected, so the M_Key is the likely "
-                                      "cause: see --key-file");
+        return !ibis_fail_more(error,
+                               "ports of this fabric are protected, so the M_Key is the likely "
+                               "cause: see --key-file");
     if (address->directed && address->lid == 0 && address->route.hops == 0 &&
         port->transport->local.has_smi)
-        return !ibis_fail_more(error, "no link is needed to reach the local port, so its M_Key is the "
-                                      "likely cause: see --key-file");
+        return !ibis_fail_more(error,
+                               "no link is needed to reach the local port, so its M_Key is the "
+                               "likely cause: see --key-file");
     return false;
 }

@@ -11,7 +11,8 @@ void ibis_transaction_init(struct ibis_transaction *request, const struct ibis_h
                            const struct ibis_address *address)
 {
     const struct ibis_address target = *address; /* it may be the request's own */
-    *request = (struct ibis_transaction){.address = target, .retries = IBIS_DEFAULT_RETRIES, .takes_key = true};
+    *request = (struct ibis_transaction){
+        .address = target, .retries = IBIS_DEFAULT_RETRIES, .takes_key = true};
     ibis_mad_build(request->mad, header, &target);
 }
 

@@ -49,15 +49,15 @@ static bool read_line(struct ibis_key_table *table, enum ibis_key_file_form form
                       struct ibis_scanner line, uint32_t number, struct ibis_error *error)
 {
     uint64_t guid = 0, port = 0, second = 0, third = 0;
-    const bool read = scan_number(&line, &guid) &&
-                      (form != IBIS_NEIGHBORS || scan_port(&line, &port)) &&
-                      scan_number(&line, &second) &&
-                      (form != IBIS_NEIGHBORS || scan_port(&line, &third)) &&
-                      (form != IBIS_GUID_TO_LID || scan_number(&line, &third));
+    const bool read =
+        scan_number(&line, &guid) && (form != IBIS_NEIGHBORS || scan_port(&line, &port)) &&
+        scan_number(&line, &second) && (form != IBIS_NEIGHBORS || scan_port(&line, &third)) &&
+        (form != IBIS_GUID_TO_LID || scan_number(&line, &third));
     if (!read || !is_over(line))
         return ibis_fail_at(error, number, "expected %s, in hexadecimal after 0x", expected[form]);
     if (form != IBIS_GUID_TO_LID)
-        return add(table, (struct ibis_key_entry){guid, second, number, (uint8_t)port, false}, error);
+        return add(table, (struct ibis_key_entry){guid, second, number, (uint8_t)port, false},
+                   error);
     if (third < second || third > UINT16_MAX || third - second >= MOST_LIDS_OF_A_PORT)
         return ibis_fail_at(error, number, "no port has such a range of LIDs");
     for (uint64_t lid = second; lid <= third; lid++)
@@ -85,8 +85,8 @@ static bool settle(struct ibis_key_table *table, enum ibis_key_file_form form,
             *++kept = *next;
         else if (kept->to != next->to && form == IBIS_GUID_TO_KEY)
             return ibis_fail_at(error, next->line,
-                                "port 0x%016" PRIx64 " has another key in line %" PRIu32, kept->from,
-                                kept->line);
+                                "port 0x%016" PRIx64 " has another key in line %" PRIu32,
+                                kept->from, kept->line);
         else
             kept->disputed |= kept->to != next->to;
     table->count = (size_t)(kept - table->entries) + 1;

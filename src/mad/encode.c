@@ -1,8 +1,8 @@
 /* From the text of fields to their bits. */
 #include "mad/codec.h"
 
-#include "mad/spelling.h"
 #include "mad/options.h"
+#include "mad/spelling.h"
 
 #include <ctype.h>
 #include <inttypes.h>

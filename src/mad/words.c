@@ -1,7 +1,7 @@
 #include "mad/words.h"
 
-#include "mad/spelling.h"
 #include "mad/mad.h"
+#include "mad/spelling.h"
 
 #include <ctype.h>
 #include <errno.h>

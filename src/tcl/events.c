@@ -62,8 +62,9 @@ static ibis_code evaluate(Tcl_Interp *interp, Tcl_Obj *script, bool blocking)
     ibis_code code =
         Tcl_InterpDeleted(interp) ? TCL_OK : Tcl_EvalObjEx(interp, script, TCL_EVAL_GLOBAL);
     /* The error alone does not tell: any `catch` in the script, or in Tcl's own, may swallow it. */
-    const bool interrupted = interrupt_count(interp) != before ||
-                             (code == TCL_ERROR && ibis_failed_with(interp, "-errorcode", "TCL CANCEL*"));
+    const bool interrupted =
+        interrupt_count(interp) != before ||
+        (code == TCL_ERROR && ibis_failed_with(interp, "-errorcode", "TCL CANCEL*"));
     if (code != TCL_OK && !interrupted)
         Tcl_BackgroundException(interp, code);
     code = TCL_OK;
