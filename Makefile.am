@@ -12,6 +12,7 @@ nobase_dist_package_DATA =
 BUILT_SOURCES =
 noinst_PROGRAMS =
 bin_PROGRAMS =
+package_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
 EXTRA_PROGRAMS =
@@ -24,6 +25,7 @@ include src/mad/local.mk
 include src/fabric/local.mk
 include src/formats/local.mk
 include src/model/local.mk
+include src/simulator/local.mk
 include src/transport/local.mk
 include src/engine/local.mk
 include src/request/local.mk

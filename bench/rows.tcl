@@ -172,6 +172,19 @@ bench::row start {
     faster $results "old ibis" {>= 1}
 }
 
+bench::row model {
+    heading "Start 5,044 nodes and exit"
+    set results [race [list \
+        ibis [list $ibis --model=fattree:26:25 --no-sm sim nodes] \
+        ibsim [list $ibis --sim=fattree:26:25 --no-sm sim nodes] \
+        "ibis, with OpenSM" [list $ibis --model=fattree:26:25 sim nodes] \
+        "ibsim, with OpenSM" [list $ibis --sim=fattree:26:25 sim nodes]]]
+    times $results
+    set seconds [dict get $results ibis seconds]
+    line "the model alone" [format "%.2f s" $seconds] [verdict $seconds {< 1}]
+    agree $results [dict keys $results] {string trim}
+}
+
 bench::row ibdiagnet {
     heading "ibdiagnet on 36 nodes, bare ibsim"
     fabric fattree:4

@@ -8,7 +8,8 @@ pkginclude_HEADERS = \
 	include/ibis/handler.h \
 	include/ibis/ibis.h \
 	include/ibis/port.h \
-	include/ibis/request.h
+	include/ibis/request.h \
+	include/ibis/simulator.h
 
 lib_LTLIBRARIES = libibis.la
 libibis_la_SOURCES =

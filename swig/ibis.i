@@ -26,6 +26,7 @@ IBIS_HANDLE(ibis_fabric, fabric, ibis_fabric_free(object), NULL)
 IBIS_HANDLE(ibis_capture, capture, ibis_capture_close(object, &error), NULL)
 IBIS_HANDLE(ibis_request, prepared, ibis_request_free(object), NULL)
 IBIS_WORK(ibis_collection, collection, ibis_collection_free(object))
+IBIS_HANDLE(ibis_simulator, simulator, ibis_simulator_stop(object), NULL)
 IBIS_WORK(ibis_walk, walk, ibis_fabric_free(ibis_walk_finish(object, &error)))
 
 /* An interpreter has one registry. */
@@ -47,4 +48,5 @@ IBIS_WORK(ibis_walk, walk, ibis_fabric_free(ibis_walk_finish(object, &error)))
 %include <ibis/fabric.h>
 %include <ibis/discover.h>
 %include <ibis/collect.h>
+%include <ibis/simulator.h>
 %include "tcl/commands.h"

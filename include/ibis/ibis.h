@@ -12,5 +12,6 @@
 #include <ibis/handler.h>
 #include <ibis/port.h>
 #include <ibis/request.h>
+#include <ibis/simulator.h>
 
 #endif

@@ -30,6 +30,9 @@ void ibis_install_dispatch(Tcl_Interp *interp);
  */
 ibis_code ibis_cmd_run(Tcl_Interp *interp, struct ibis_tcl_port *port, Tcl_Obj *work,
                        uint32_t milliseconds);
+/* From now on, the port's handlers also run during any blocking call, and in serve_attended. */
+ibis_code ibis_cmd_attend(struct ibis_tcl_port *port);
+ibis_code ibis_cmd_serve_attended(Tcl_Interp *interp);
 
 /* decode.c. An empty selection is all fields. */
 ibis_code ibis_cmd_decode(Tcl_Interp *interp, const struct ibis_layout *layout, Tcl_Obj *bytes,

@@ -248,6 +248,36 @@ Tcl_Obj *ibis_tcl_port_adopt(Tcl_Interp *interp, struct ibis_port *engine)
     return ibis_handle_create(interp, &kind, port);
 }
 
+ibis_code ibis_cmd_attend(struct ibis_tcl_port *port)
+{
+    port->attended = true;
+    return TCL_OK;
+}
+
+/* From the start of the list each time, as a script may close any port. */
+static Tcl_Obj *take_attended_note(const struct ibis_state *state)
+{
+    struct ibis_tcl_port *port = NULL;
+    LIST_FOREACH (port, &state->ports, link)
+        if (port->attended && port->patient_count > 0)
+            return take_note(port, true);
+    return NULL;
+}
+
+ibis_code ibis_cmd_serve_attended(Tcl_Interp *interp)
+{
+    const struct ibis_state *state = ibis_state_of(interp);
+    const struct ibis_tcl_port *port = NULL;
+    LIST_FOREACH (port, &state->ports, link)
+        if (port->attended)
+            ibis_port_process(port->engine, 0);
+    for (Tcl_Obj *script; (script = take_attended_note(state)) != NULL;) {
+        IBIS_TRY(evaluate(interp, script, true));
+        Tcl_ResetResult(interp);
+    }
+    return TCL_OK;
+}
+
 static ibis_code turn(struct ibis_tcl_port *port)
 {
     static const struct ibis_error closed = {IBIS_FAULT_CLOSED, 0, "the port was closed"};
@@ -260,6 +290,7 @@ static ibis_code turn(struct ibis_tcl_port *port)
     ibis_port_process(port->engine, STAILQ_EMPTY(&port->prompt) ? BLOCKING_SLICE_US : 0);
     for (Tcl_Obj *script; (script = take_note(port, false)) != NULL;)
         IBIS_TRY(evaluate(port->interp, script, true));
+    IBIS_TRY(ibis_cmd_serve_attended(port->interp));
     /* Not just before the engine turns: a handler may run a script, which may close the port. */
     return Tcl_AsyncReady() ? Tcl_AsyncInvoke(port->interp, TCL_OK) : TCL_OK;
 }

@@ -20,6 +20,7 @@ struct ibis_tcl_port {
     int watched[IBIS_MAX_DESCRIPTORS];
     size_t watched_count;
     bool failure_told;
+    bool attended; /* it plays equipment, so a blocking call on any port serves it too */
 };
 
 /* Returns the handle of a port that has just opened. */

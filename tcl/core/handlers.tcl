@@ -32,7 +32,7 @@ status N, and fields DICT, data BYTES or records LIST."
 }
 
 # The class number, attribute id, version, OUI and layout (a name, or empty) that the words mean.
-proc ::ibis::handler::Subject {given} {
+proc ::ibis::handler::subject {given} {
     variable anyAttribute
     set class [ibis::c::class [dict get [ibis::c::class [dict get $given class]] name]]
     set number [dict get $class number]
@@ -88,7 +88,7 @@ proc ::ibis::handler::Services {subject} {
 proc ::ibis::handler::On {port args} {
     variable registered
     set given [ibis::parse on $args]
-    set subject [Subject $given]
+    set subject [subject $given]
     set handle [ibis::handle $port]
     set id [dict get $subject id]
     set key [list [dict get $subject class] [dict get $subject oui] $id]

@@ -43,10 +43,15 @@ ibis::verb open ibis::port::Open [list \
     options [ibis::options::declared choosing changing]]
 
 proc ::ibis::port::Open {port args} {
+    openWith [CurrentDefaults] {*}$args
+}
+
+# As `ibis open`, with DEFAULTS in place of the script's.
+proc ::ibis::port::openWith {defaults args} {
     variable handles
     variable commands
     variable settings
-    set values [ibis::options::merge [CurrentDefaults] $args {choosing changing}]
+    set values [ibis::options::merge $defaults $args {choosing changing}]
     # An option that is empty was not given.
     set choice [dict filter $values script {option value} {
         expr {$value ne "" && $option ne "-peer" && [lsearch -exact -index 0 $ibis::options::choosing $option] >= 0}

@@ -5,12 +5,13 @@ namespace eval ::ibis::shell::options {
 
     # Option, its value (in brackets if optional), the port option that it becomes, and its help.
     variable table {
-        --sim           [FABRIC] {}  "Use a simulated fabric: fattree:RADIX, or a topology file"
-        --no-sm         {}       {}        "With --sim: run no subnet manager"
-        --node          NAME     {}        "With --sim: attach at this node"
+        --model         [FABRIC] {}  "Use the built-in model of a fabric: fattree:RADIX, or a file"
+        --sim           [FABRIC] {}  "Use ibsim's simulation of one, likewise"
+        --no-sm         {}       {}        "With either: run no subnet manager"
+        --node          NAME     {}        "With either: attach at this node"
         --ca            NAME:N   -ca       "Use this local adapter, and port"
         --guid          GUID     -guid     "Use the local port that has this GUID"
-        --transport     NAME     -transport "umad; or ibsim, for the simulator that IBSIM_SOCKNAME names"
+        --transport     NAME     -transport "umad; ibsim, at IBSIM_SOCKNAME; or model, at IBIS_MODEL_SOCKET"
         --read-only     {}       -readonly "Let nothing but Gets and queries leave the port"
         --json          {}       {}        "Print a verb's result as JSON; may also follow the verb"
         --csv           {}       {}        "Print its rows as CSV, likewise"
@@ -81,11 +82,10 @@ proc ::ibis::shell::options::parse {words} {
 
 # Puts the options into effect. The simulator comes last, so that a mistake shows at once.
 proc ::ibis::shell::options::apply {given} {
-    set simulated [dict exists $given --sim]
-    foreach option [expr {$simulated ? {--ca --guid} : {--no-sm --node}}] {
-        if {[dict exists $given $option]} {
-            ibis::refuse "$option [expr {$simulated ? "cannot go with" : "needs"}] --sim"
-        }
+    set simulator [simulator $given]
+    foreach option [expr {$simulator ne "" ? {--ca --guid --model --sim} : {--no-sm --node}}] {
+        if {$option eq $simulator || ![dict exists $given $option]} continue
+        ibis::refuse "$option [expr {$simulator ne "" ? "cannot go with $simulator" : "needs --sim or --model"}]"
     }
     if {[dict exists $given --show-keys]} {
         package require ibis::shell::keys
@@ -97,7 +97,12 @@ proc ::ibis::shell::options::apply {given} {
     }
     set options [PortOptions $given]
     if {[dict size $options]} {ibis defaults {*}$options}
-    if {$simulated} {ibis defaults {*}[[Simulator $given] options]}
+    if {$simulator ne ""} {ibis defaults {*}[[Start $simulator $given] options]}
+}
+
+# The option that asks for a simulated fabric, or nothing.
+proc ::ibis::shell::options::simulator {given} {
+    lindex [dict filter $given key --model --sim] 0
 }
 
 proc ::ibis::shell::options::PortOptions {given} {
@@ -132,11 +137,11 @@ proc ::ibis::shell::options::TraceChannel {path} {
     return $channel
 }
 
-proc ::ibis::shell::options::Simulator {given} {
-    set words {}
+proc ::ibis::shell::options::Start {simulator given} {
+    set words [list -engine [dict get {--model model --sim ibsim} $simulator]]
     if {[dict exists $given --no-sm]} {lappend words -nosm}
     if {[dict exists $given --node]} {lappend words -node [dict get $given --node]}
-    if {[dict get $given --sim] ne ""} {lappend words -- [dict get $given --sim]}
+    if {[dict get $given $simulator] ne ""} {lappend words -- [dict get $given $simulator]}
     ibis sim start {*}$words
 }
 
@@ -153,6 +158,6 @@ proc ::ibis::shell::options::help {} {
         {       ibis [OPTION]... VERB [WORD]...    one verb, with its result printed} \
         "" Options: [ibis::format::table {} [lmap row [rows] {lset row 0 "  [lindex $row 0]"}]] \
         "" Verbs: [ibis::format::table {} $verbs] "" \
-        "`ibis help VERB` gives a verb's words, and `ibis --sim` a fabric to try them on." \
+        "`ibis help VERB` gives a verb's words, and `ibis --model` a fabric to try them on." \
         "Exit status: 0; 1 for a refusal, timeout, finding or gap; 2 for bad usage or input."] \n
 }

@@ -78,8 +78,9 @@ proc ::ibis::shell::BindPortNumber {} {
 }
 
 proc ::ibis::shell::ScriptJob {given path arguments} {
-    if {[dict exists $given --sim] && [regexp {^fattree(:|$)|\.(topo|json)$} $path]} {
-        ibis::refuse "a fabric follows an equals sign: --sim=$path"
+    set simulator [options::simulator $given]
+    if {$simulator ne "" && [regexp {^fattree(:|$)|\.(topo|json|json\.gz)$} $path]} {
+        ibis::refuse "a fabric follows an equals sign: $simulator=$path"
     } elseif {![file exists ./$path] && ![file exists $path]} {
         set hint ""
         if {![regexp {[./]} $path]} {set hint ": [ibis::verbHint $path]"}

@@ -1,5 +1,6 @@
-# ibsim and its console. The service dict also has socket, nodes, lmc and patience (in seconds).
+# ibsim and its console, as an engine of `ibis sim`. Its dict is also that of its service.
 
+package require ibis::sim::nodes
 package require ibis::sim::process
 package require ibis::sim::topology
 
@@ -10,8 +11,9 @@ namespace eval ::ibis::sim::ibsim {
     variable defaultLids 30720
 }
 
-proc ::ibis::sim::ibsim::start {input options} {
+proc ::ibis::sim::ibsim::start {spec options} {
     variable defaultLids
+    set input [topology::input [expr {$spec eq "" ? "fattree:4" : $spec}]]
     set program [process::need ibsim ibsim-utils]
     set text [ibis::c::file_text [dict get $input files fabric]]
     set nodes [topology::nodes $text]
@@ -31,8 +33,8 @@ proc ::ibis::sim::ibsim::start {input options} {
     set socket ibis-[RandomName]
     set ibsim [process::start [list IBSIM_SOCKNAME $socket] \
         [list $program -s {*}$sizes {*}$options fabric] [dict get $input files]]
-    set ibsim [dict replace $ibsim socket $socket nodes $nodes lmc $lmc \
-        patience [expr {60 + [dict size $nodes] / 10}]]
+    set ibsim [dict replace $ibsim engine ibsim socket $socket nodes $nodes lmc $lmc stage {} \
+        origin [lindex [dict keys $nodes] 0] patience [expr {60 + [dict size $nodes] / 10}]]
     try {
         # The first prompt comes before the sockets are bound; the second proves them.
         if {![AwaitPrompt $ibsim]} {ibis::refuse [Refusal $ibsim $input $output]}
@@ -43,6 +45,10 @@ proc ::ibis::sim::ibsim::start {input options} {
         return -options $options $message
     }
     return $ibsim
+}
+
+proc ::ibis::sim::ibsim::stop {ibsim} {
+    process::stop $ibsim
 }
 
 # Socket names are shared by all users, and by containers with one network.
@@ -94,48 +100,10 @@ proc ::ibis::sim::ibsim::console {ibsim line} {
         end-[string length $prompt]] \n
 }
 
-# What a node may be called, the most exact first. Only a twin's ids hold GUIDs.
-proc ::ibis::sim::ibsim::Aliases {id node} {
-    set description [dict get $node description]
-    set guid [if {[regexp {^[SHR]-([[:xdigit:]]{16})$} $id - digits]} {string cat 0x$digits}]
-    set mapped [if {$guid ne ""} {ibis::names::of $guid ""}]
-    list $description $mapped [string tolower $guid] [string trim $description] \
-        [lindex [regexp -inline {\S+} $description] 0]
-}
-
-# ibsim's id of a node that is named by that id or by an alias.
-proc ::ibis::sim::ibsim::node {ibsim name} {
-    set nodes [dict get $ibsim nodes]
-    if {[dict exists $nodes $name]} {return $name}
-    package require ibis::fabric::names
-    set spellings [if {$name ne ""} {list $name}]
-    try {lappend spellings [ibis::guid NODE $name]} trap {IBIS ARGUMENT} {} {}
-    set ranked {}
-    dict for {id node} $nodes {
-        set aliases [Aliases $id $node]
-        foreach spelling $spellings {
-            set rank [lsearch -exact $aliases $spelling]
-            if {$rank >= 0} {dict set ranked $rank $id {}}
-        }
-    }
-    set found [dict keys [lindex [lsort -stride 2 -integer $ranked] 1]]
-    switch [llength $found] {
-        0 {ibis::refuse "the simulated fabric has no node [ibis::quote $name]"}
-        1 {return [lindex $found 0]}
-    }
-    set candidates [lmap id [lrange $found 0 7] {ibis::quote $id}]
-    ibis::refuse "[llength $found] nodes are called [ibis::quote $name]:\
-        use an id, such as [ibis::choices $candidates]"
-}
-
 # Runs COMMAND on a node or, unless PORT is empty, on one port. ibsim starts a complaint with #.
-proc ::ibis::sim::ibsim::command {ibsim command name port args} {
-    set id [node $ibsim $name]
-    set target \"$id\"
-    if {$port ne ""} {
-        set ports [dict get $ibsim nodes $id ports]
-        append target \[[ibis::integer "the port of [ibis::quote $name]" $port 1 $ports]\]
-    }
+proc ::ibis::sim::ibsim::Command {ibsim command name port args} {
+    set target \"[nodes::find $ibsim $name]\"
+    if {$port ne ""} {append target \[[nodes::port $ibsim $name $port 1]\]}
     set answer [console $ibsim [join [list $command $target {*}$args]]]
     if {[regexp -line {^# ?(.*)} $answer - complaint]} {
         ibis::refuse "$command [ibis::format::text "$target: $complaint"]"
@@ -143,8 +111,38 @@ proc ::ibis::sim::ibsim::command {ibsim command name port args} {
     return
 }
 
-# ibsim has 10 slots, and a client that was killed keeps its own.
-proc ::ibis::sim::ibsim::freeSlots {ibsim} {
+proc ::ibis::sim::ibsim::cable {ibsim command name port} {
+    Command $ibsim [dict get {unlink Unlink relink ReLink} $command] $name $port
+}
+
+proc ::ibis::sim::ibsim::loss {ibsim name port percent attribute} {
+    Command $ibsim Error $name $port $percent $attribute
+}
+
+# COUNTER is ATTRIBUTE.FIELD, or a field of each of these attributes that has it: a port has one
+# count of its data, however it is read.
+proc ::ibis::sim::ibsim::counter {ibsim name port counter {value {}}} {
+    if {$value eq ""} {ibis::refuse "VALUE is missing: only the model can read a counter this way"}
+    set attributes {PortCounters PortCountersExtended PortRcvErrorDetails PortXmitDiscardDetails}
+    set fields [expr {
+        [string match *.* $counter] ? $counter : [lmap a $attributes {string cat $a.$counter}]
+    }]
+    set found 0
+    foreach field $fields {
+        try {
+            Command $ibsim PerformanceSet $name $port $field=$value
+            set found 1
+        } trap {IBIS ARGUMENT} {message options} {
+            if {![regexp {: (field|attribute) .* found} $message]} {
+                return -options $options $message
+            }
+        }
+    }
+    if {!$found} {ibis::refuse "ibsim has no counter [ibis::quote $counter]"}
+}
+
+# ibsim has 10 slots, and a client that was killed keeps its own, and its IsSM bit.
+proc ::ibis::sim::ibsim::settle {ibsim} {
     set attached [console $ibsim Attached]
     set file [open /proc/net/unix rb]
     set sockets [try {read $file} finally {close $file}]
@@ -162,7 +160,7 @@ proc ::ibis::sim::ibsim::environment {ibsim id} {
 # The name that a client gives to attach at ID. ibsim's protocol has room for 31 bytes.
 proc ::ibis::sim::ibsim::attachment {ibsim id} {
     if {[string length [encoding convertto utf-8 $id]] < 32} {return $id}
-    if {$id eq [lindex [dict keys [dict get $ibsim nodes]] 0]} return
+    if {$id eq [dict get $ibsim origin]} return
     ibis::refuse "ibsim cannot attach at [ibis::quote $id]: the name is longer than 31 bytes"
 }
 

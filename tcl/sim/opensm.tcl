@@ -1,6 +1,6 @@
 # The simulator's OpenSM: told to sweep through its console, and followed through its log.
 
-package require ibis::sim::ibsim
+package require ibis::sim::process
 
 namespace eval ::ibis::sim::opensm {
     namespace path ::ibis::sim
@@ -24,21 +24,21 @@ namespace eval ::ibis::sim::opensm {
 }
 
 # Starts OpenSM at the node ID, and returns once it has configured the fabric.
-proc ::ibis::sim::opensm::start {ibsim id options extraSettings} {
+proc ::ibis::sim::opensm::start {engine id options extraSettings} {
     variable settings
     variable modules
     set program [process::need opensm opensm]
-    dict for {name node} [dict get $ibsim nodes] {
+    dict for {name node} [dict get $engine nodes] {
         if {[dict get $node ports] > 254} {
             ibis::refuse "OpenSM cannot count the 255 ports of [ibis::quote $name];\
                 give it 254, or use --no-sm"
         }
     }
     set config ""
-    dict for {name value} [dict merge $settings [dict filter $ibsim key lmc] $extraSettings] {
+    dict for {name value} [dict merge $settings [dict filter $engine key lmc] $extraSettings] {
         append config "$name $value\n"
     }
-    set variables [dict replace [ibsim::environment $ibsim $id] OSM_TMP_DIR . OSM_CACHE_DIR .]
+    set variables [dict replace [engine $engine environment $id] OSM_TMP_DIR . OSM_CACHE_DIR .]
     # libumad2sim leaves each MAD's P_Key index as the heap had it, and OpenSM knows a subscriber by
     # that too. With these, malloc returns zeros.
     dict set variables GLIBC_TUNABLES glibc.malloc.tcache_count=0:glibc.malloc.perturb=255
@@ -46,21 +46,21 @@ proc ::ibis::sim::opensm::start {ibsim id options extraSettings} {
     set opensm [process::start $variables [list stdbuf -i0 $program --config config {*}$options] \
         [list config [encoding convertto utf-8 $config] modules $modules log ""]]
     dict set opensm name opensm
-    dict set opensm patience [dict get $ibsim patience]
+    dict set opensm patience [dict get $engine patience]
     dict set opensm preload [dict get $variables LD_PRELOAD]
     try {
         Follow $opensm 0 {}
     } on error {message options} {
-        stop $ibsim $opensm
+        stop $engine $opensm
         return -options $options $message
     }
     return $opensm
 }
 
-proc ::ibis::sim::opensm::stop {ibsim opensm} {
+proc ::ibis::sim::opensm::stop {engine opensm} {
     process::stop $opensm
     # This clears its IsSM bit. After Ctrl-C or ibsim's death there is nothing left to keep tidy.
-    catch {ibsim::freeSlots $ibsim}
+    catch {engine $engine settle}
     return
 }
 

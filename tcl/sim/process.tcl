@@ -1,7 +1,10 @@
 # The simulator's processes. Each runs under the keeper (src/shell/keeper.c), which bars it from
 # real ports and clears up after it. A service is a dict: name, channel and directory.
 
+package require ibis::sim::players
+
 namespace eval ::ibis::sim::process {
+    namespace path ::ibis::sim
     variable keeper [file join $::ibis::directory keeper]
 }
 
@@ -31,7 +34,7 @@ proc ::ibis::sim::process::need {program package} {
 
 # The words that run a program with these variables, and without those that would divert it.
 proc ::ibis::sim::process::Env {variables} {
-    list env -u LD_PRELOAD -u SIM_SET_ISSM -u IBSIM_SERVER_NAME \
+    list env -u LD_PRELOAD -u SIM_SET_ISSM -u IBSIM_SERVER_NAME -u IBIS_MODEL_SOCKET \
         {*}[lmap {name value} $variables {string cat $name = $value}]
 }
 
@@ -110,7 +113,7 @@ proc ::ibis::sim::process::await {service seconds finished} {
                 "the simulator's [dict get $service name] did not answer in $seconds s"
         }
         set pause [expr {$more ne "" ? 0 : min($pause + 0.25, 20)}]
-        after [expr {int($pause)}]
+        players::pause [expr {int($pause)}]
     }
 }
 
@@ -132,7 +135,43 @@ proc ::ibis::sim::process::run {switches variables program words} {
     if {$file eq "" || ![file executable $file]} {
         ibis::refuse "there is no program [ibis::quote $program]"
     }
-    exec {*}$switches $keeper tool [pid] {*}[Env $variables] $file {*}$words
+    set command [list $keeper tool [pid] {*}[Env $variables] $file {*}$words]
+    if {[players::exist] && [lindex $words end] ne "&"} {return [Serve $switches $command]}
+    exec {*}$switches {*}$command
+}
+
+# As exec, but the model's handlers answer meanwhile. That takes a pipe, whose end tells when the
+# program has finished, so output that COMMAND redirects passes through here.
+proc ::ibis::sim::process::Serve {switches command} {
+    set output [set target ""]
+    set at [lsearch -glob $command >*]
+    if {$at >= 0} {
+        regexp {^(>>?)(&?)(@?)(.*)$} [lindex $command $at] - arrows both channel name
+        set last [expr {$at + ($name eq "")}]
+        if {$name eq ""} {set name [lindex $command $last]}
+        set command [list {*}[lreplace $command $at $last] {*}[if {$both ne ""} {list 2>@1}]]
+        set target [expr {$channel ne "" ? $name : [open $name [string map {>> a > w} $arrows]]}]
+    }
+    if {"-ignorestderr" in $switches} {set command [linsert $command 1 2>@stderr]}
+    try {
+        set pipe [open |$command]
+        fconfigure $pipe -blocking 0
+        while {![eof $pipe]} {
+            append output [set more [read $pipe]]
+            players::pause [expr {$more eq ""}]
+        }
+        if {$target ne ""} {
+            puts -nonewline $target $output
+            flush $target
+            set output ""
+        }
+        fconfigure $pipe -blocking 1
+        if {[catch {close $pipe} message options]} {return -options $options $output$message}
+    } finally {
+        if {[info exists pipe] && $pipe in [chan names]} {close $pipe}
+        if {$target ne "" && $channel eq ""} {close $target}
+    }
+    if {"-keepnewline" in $switches} {set output} else {regsub {\n$} $output ""}
 }
 
 # The process id of a service's program, which is the keeper's only child.

@@ -1,13 +1,18 @@
 # The verb `sim`, and the command that stands for one running simulator.
+#
+# An engine, ibsim or model, is a namespace with the procedures start, stop, settle, attachment,
+# environment, cable, loss, counter and console. Its `start` returns a dict for the others, with
+# engine, socket, nodes, origin, lmc, stage and patience (in seconds).
 
 package provide ibis::sim $::ibis::version
 package require ibis::core
+package require ibis::sim::nodes
 package require ibis::sim::opensm
 
 namespace eval ::ibis::sim {
     namespace export stopAll
 
-    # Command -> a dict of ibsim, opensm (empty if none runs) and node, oldest first.
+    # Command -> a dict of engine, opensm (empty if none runs) and node, oldest first.
     variable running {}
     variable count 0
 
@@ -21,12 +26,12 @@ namespace eval ::ibis::sim {
     # Action -> its procedure, arguments, options and summary. An action whose arguments end in
     # ?WORD...? parses them itself.
     variable actions [dict create \
-        start [list Start ?FABRIC? [list $nodeOption \
+        start [list Start ?FABRIC? [list {-engine NAME "ibsim, or model" ibsim} $nodeOption \
             {-nosm {} "run no subnet manager"} \
             {-once {} "stop OpenSM when it has configured the fabric"} {*}$smOptions \
             {-simoptions WORDS "more of ibsim's command line" {}}] \
             "Starts a simulator of fattree:RADIX?:PODS? or a file, and returns its command."] \
-        stop {Stop {} {} "Ends its processes and removes their files."} \
+        stop {Stop {} {} "Ends it, with its processes and their files."} \
         open {Open ?WORD...? {} "Opens a port on it. Takes -node NAME and any port option."} \
         options [list Options {} [list $nodeOption] "The port options that lead to it."] \
         environment [list Environment {} [list $nodeOption] \
@@ -34,20 +39,54 @@ namespace eval ::ibis::sim {
         exec {Exec {PROGRAM ?WORD...?} {}
             "Runs a program on it, as Tcl's exec does. -node NAME may come first."} \
         nodes {Nodes {} {} "The names of its nodes."} \
-        unlink [list {Cable Unlink} {NODE ?PORT?} [list $waitOption] \
+        unlink [list {Cable unlink} {NODE ?PORT?} [list $waitOption] \
             "Pulls one cable of a node, or all."] \
-        relink [list {Cable ReLink} {NODE ?PORT?} [list $waitOption] "Plugs them in again."] \
+        relink [list {Cable relink} {NODE ?PORT?} [list $waitOption] "Plugs them in again."] \
         loss {Loss {NODE PERCENT} {
             {-port N "only what enters at this port" {}}
             {-attribute NAME "only this attribute, by name or number" 0}
         } "Loses that share of the MADs that enter a node."} \
-        counter {Counter {NODE PORT NAME VALUE} {} "Sets a performance counter."} \
+        counter {Counter {NODE PORT NAME ?VALUE?} {}
+            "Sets a performance counter. On the model, reads it if there is no VALUE."} \
         sweep {Sweep {} {} "Has OpenSM sweep, and waits until it has."} \
         startsm [list StartSm {} [list $nodeOption {*}$smOptions] "Starts OpenSM."] \
         stopsm {StopSm {} {} "Stops OpenSM. LIDs and routes stay as they are."} \
-        console {Console LINE {} "Runs a line on ibsim's console and returns the answer."} \
-        info {Info {} {} "A dict: socket, node, nodes, sm and the pids of ibsim and opensm."}]
+        console {Console LINE {} "Runs a line on the engine's console and returns the answer."} \
+        info {Info {} {} "A dict: engine, socket, node, nodes, sm and the pids of ibsim and opensm."}]
+
+    # Those that only the model has. `Control` runs its command of the same name.
+    variable modelActions [dict create \
+        on {On {NODE CLASS ATTRIBUTE ?WORD...?} {}
+            "Sets the handler that answers for a node, with the words of `ibis on`."} \
+        agent {{Control agent} NODE {
+            {-class CLASS "only requests of this class"}
+            {-attribute NAME "only this attribute"}
+            {-count N "only the next N of them"}
+            {-delay MS "answer this late"}
+            {-silent {} "do not answer"}
+            {-busy {} "answer Busy"}
+            {-status N "answer with this status"}
+            {-fields DICT "answer with these values"}
+            {-header DICT "answer with these values in the header"}
+        } "Makes a node's agents slow, silent, busy or wrong."} \
+        vl15 {{Control vl15} {NODE DEPTH ?MICROSECONDS?} {}
+            "Gives a node room for DEPTH SMPs, served at that pace. It drops the rest."} \
+        rate {{Control rate} {NODE PORT NAME PER_SECOND} {} "Makes a counter grow."} \
+        set {{Control set} {NODE PORT ATTRIBUTE FIELDS} {} "Changes any fields, read-only ones too."} \
+        get {Get {NODE PORT ATTRIBUTE ?MODIFIER?} {} "The fields that a node holds, without a MAD."} \
+        plug [list {Control plug} {NODE PORT PEER PEERPORT} [list $waitOption] "Lays a new cable."] \
+        reset [list {Control reset} {NODE ?PORT?} [list $waitOption] "Trains a node's links again."] \
+        reboot [list {Control reboot} NODE [list $waitOption] \
+            "Makes a node forget all that a subnet manager set."] \
+        defect {{Control defect} {NODE NAME ?VALUE...?} {} "Makes a node break one rule."} \
+        heal {{Control heal} NODE {} "Ends a node's loss, agent, vl15 and defect."}]
+    set actions [dict merge $actions $modelActions]
     unset nodeOption waitOption smOptions
+}
+
+# Runs one of an engine's procedures.
+proc ::ibis::sim::engine {engine procedure args} {
+    [dict get $engine engine]::$procedure $engine {*}$args
 }
 
 proc ::ibis::sim::Verb {port {action {}} args} {
@@ -57,6 +96,7 @@ proc ::ibis::sim::Verb {port {action {}} args} {
 
 proc ::ibis::sim::Act {sim {action {}} args} {
     variable actions
+    variable modelActions
     variable running
     if {![dict exists $actions $action]} {
         ibis::refuse "bad action [ibis::quote $action]: must be\
@@ -67,7 +107,10 @@ proc ::ibis::sim::Act {sim {action {}} args} {
         set args [list [ibis::parseWith $arguments $options $args [Usage $action]]]
     }
     if {$action ne "start" && ![dict exists $running $sim]} {
-        ibis::refuse "no simulator is running: use --sim, or `ibis sim start`"
+        ibis::refuse "no simulator is running: use --model, --sim or `ibis sim start`"
+    }
+    if {[dict exists $modelActions $action] && [dict get [Engine $sim] engine] ne "model"} {
+        ibis::refuse "ibsim has no action $action: use --model, or `ibis sim start -engine model`"
     }
     {*}$command $sim {*}$args
 }
@@ -79,15 +122,15 @@ proc ::ibis::sim::Usage {action} {
     join [concat ibis sim $action $arguments $options]
 }
 
-proc ::ibis::sim::Ibsim {sim} {
+proc ::ibis::sim::Engine {sim} {
     variable running
-    dict get $running $sim ibsim
+    dict get $running $sim engine
 }
 
 # The node that -node names in the parsed words GIVEN, or the simulator's own.
 proc ::ibis::sim::Node {sim given} {
     variable running
-    if {[dict exists $given node]} {return [ibsim::node [Ibsim $sim] [dict get $given node]]}
+    if {[dict exists $given node]} {return [nodes::find [Engine $sim] [dict get $given node]]}
     dict get $running $sim node
 }
 
@@ -99,17 +142,22 @@ proc ::ibis::sim::Words {option value} {
 proc ::ibis::sim::Start {- given} {
     variable running
     variable count
-    set spec [dict get [dict merge {fabric fattree:4} $given] fabric]
+    set spec [dict get [dict merge {fabric {}} $given] fabric]
+    set name [string tolower [dict get $given engine]]
+    if {$name ni {ibsim model}} {
+        ibis::refuse "bad engine [ibis::quote [dict get $given engine]]: must be ibsim or model"
+    }
+    package require ibis::sim::$name
     set options [Words -simoptions [dict get $given simoptions]]
     set sim ::ibis::simulator[incr count]
     set ready 0
     try {
         ibis::progress "Starting the simulator"
-        set ibsim [ibsim::start [topology::input $spec] $options]
-        set first [lindex [dict keys [dict get $ibsim nodes]] 0]
-        dict set running $sim [dict create ibsim $ibsim opensm {} node $first]
+        set engine [${name}::start $spec $options]
+        dict set running $sim [dict create engine $engine opensm {} node [dict get $engine origin]]
         dict set running $sim node [Node $sim $given]
         if {![dict get $given nosm]} {StartSm $sim $given}
+        foreach action [dict get $engine stage] {Act $sim {*}$action}
         if {[dict get $given once]} {StopSm $sim}
         set ready 1
     } finally {
@@ -126,9 +174,8 @@ proc ::ibis::sim::Release {sim args} {
     if {![dict exists $running $sim]} return
     set state [dict get $running $sim]
     dict unset running $sim
-    foreach name {opensm ibsim} {
-        if {[dict get $state $name] ne ""} {process::stop [dict get $state $name]}
-    }
+    if {[dict get $state opensm] ne ""} {process::stop [dict get $state opensm]}
+    engine [dict get $state engine] stop
 }
 
 proc ::ibis::sim::Stop {sim args} {
@@ -150,7 +197,7 @@ proc ::ibis::sim::StartSm {sim given} {
     try {
         ibis::progress "OpenSM is configuring [llength [Nodes $sim]] nodes"
         dict set running $sim opensm \
-            [opensm::start [Ibsim $sim] [Node $sim $given] $options $settings]
+            [opensm::start [Engine $sim] [Node $sim $given] $options $settings]
     } finally {
         ibis::progress ""
     }
@@ -161,21 +208,21 @@ proc ::ibis::sim::StopSm {sim args} {
     variable running
     set opensm [dict get $running $sim opensm]
     dict set running $sim opensm {}
-    if {$opensm ne ""} {opensm::stop [Ibsim $sim] $opensm}
+    if {$opensm ne ""} {opensm::stop [Engine $sim] $opensm}
 }
 
 proc ::ibis::sim::Sweep {sim args} {
     variable running
     # OpenSM outlives ibsim, and would take its silence for a port that is down.
-    ibsim::console [Ibsim $sim] ""
+    engine [Engine $sim] console ""
     set opensm [dict get $running $sim opensm]
     if {$opensm ne ""} {opensm::sweep $opensm}
 }
 
 proc ::ibis::sim::Options {sim given} {
-    set ibsim [Ibsim $sim]
-    set node [ibsim::attachment $ibsim [Node $sim $given]]
-    list -transport ibsim -socket [dict get $ibsim socket] -node $node
+    set engine [Engine $sim]
+    list -transport [dict get $engine engine] -socket [dict get $engine socket] \
+        -node [engine $engine attachment [Node $sim $given]]
 }
 
 proc ::ibis::sim::Open {sim args} {
@@ -192,7 +239,7 @@ proc ::ibis::sim::Open {sim args} {
 }
 
 proc ::ibis::sim::Environment {sim given} {
-    ibsim::environment [Ibsim $sim] [Node $sim $given]
+    engine [Engine $sim] environment [Node $sim $given]
 }
 
 proc ::ibis::sim::Exec {sim args} {
@@ -215,17 +262,17 @@ proc ::ibis::sim::Exec {sim args} {
     }
     if {![llength $args]} {ibis::refuse "PROGRAM is missing: usage: [Usage exec]"}
     # This also shows that ibsim is there: libumad2sim would wait for it for ever.
-    ibsim::freeSlots [Ibsim $sim]
+    engine [Engine $sim] settle
     process::run $switches [Environment $sim $given] [lindex $args 0] [lrange $args 1 end]
 }
 
 proc ::ibis::sim::Nodes {sim args} {
-    dict keys [dict get [Ibsim $sim] nodes]
+    dict keys [dict get [Engine $sim] nodes]
 }
 
 proc ::ibis::sim::Cable {command sim given} {
     set port [dict get [dict merge {port {}} $given] port]
-    ibsim::command [Ibsim $sim] $command [dict get $given node] $port
+    engine [Engine $sim] cable $command [dict get $given node] $port
     if {![dict get $given nowait]} {Sweep $sim}
 }
 
@@ -235,50 +282,55 @@ proc ::ibis::sim::Loss {sim given} {
     if {![string match {[0-9]*} $attribute]} {
         set attribute [dict get [ibis attribute info $attribute] id]
     }
-    ibsim::command [Ibsim $sim] Error $node $port $percent \
-        [ibis::integer -attribute $attribute 0 0xffff]
+    engine [Engine $sim] loss $node $port $percent [ibis::integer -attribute $attribute 0 0xffff]
 }
 
-# NAME is ATTRIBUTE.FIELD, or a field of each of these attributes that has it: a port has one
-# count of its data, however it is read.
 proc ::ibis::sim::Counter {sim given} {
-    dict with given {}
-    set value [ibis::integer "a counter" $value 0 0xffffffffffffffff]
+    set value [lmap {- value} [dict filter $given key value] {
+        ibis::integer "a counter" $value 0 0xffffffffffffffff
+    }]
+    set name [dict get $given name]
     if {![regexp {^(\w+\.)?\w+$} $name]} {ibis::refuse "bad counter [ibis::quote $name]"}
-    set attributes {PortCounters PortCountersExtended PortRcvErrorDetails PortXmitDiscardDetails}
-    set names [expr {[string match *.* $name] ? $name : [lmap a $attributes {string cat $a.$name}]}]
-    set found 0
-    foreach counter $names {
-        try {
-            ibsim::command [Ibsim $sim] PerformanceSet $node $port $counter=$value
-            set found 1
-        } trap {IBIS ARGUMENT} {message options} {
-            if {![regexp {: (field|attribute) .* found} $message]} {
-                return -options $options $message
-            }
-        }
-    }
-    if {!$found} {ibis::refuse "ibsim has no counter [ibis::quote $name]"}
+    engine [Engine $sim] counter [dict get $given node] [dict get $given port] $name {*}$value
 }
 
 proc ::ibis::sim::Console {sim given} {
-    ibsim::console [Ibsim $sim] [dict get $given line]
+    engine [Engine $sim] console [dict get $given line]
+}
+
+proc ::ibis::sim::Control {action sim given} {
+    variable actions
+    lassign [dict get $actions $action] - arguments options
+    set result [model::act [Engine $sim] $action $arguments $options $given]
+    if {[dict exists $given nowait] && ![dict get $given nowait]} {Sweep $sim}
+    return $result
+}
+
+proc ::ibis::sim::Get {sim given} {
+    ibis attribute decode [dict get $given attribute] [binary decode hex [Control get $sim $given]]
+}
+
+proc ::ibis::sim::On {sim args} {
+    if {[llength $args] < 3} {ibis::refuse "usage: [Usage on]"}
+    players::on [Engine $sim] [lindex $args 0] [lrange $args 1 end]
 }
 
 proc ::ibis::sim::Info {sim args} {
     variable running
     dict with running $sim {}
-    dict create socket [dict get $ibsim socket] node $node nodes [llength [Nodes $sim]] \
-        sm [expr {$opensm ne ""}] ibsim [process::id $ibsim] \
-        opensm [expr {$opensm eq "" ? "" : [process::id $opensm]}]
+    dict create socket [dict get $engine socket] node $node nodes [llength [Nodes $sim]] \
+        sm [expr {$opensm ne ""}] ibsim [if {[dict exists $engine channel]} {process::id $engine}] \
+        opensm [if {$opensm ne ""} {process::id $opensm}] engine [dict get $engine engine]
 }
 
 proc ::ibis::sim::Details {} {
     variable actions
-    set lines {"An action goes to the simulator that --sim started, or else to the oldest.\
+    variable modelActions
+    set lines {"An action goes to the simulator that --model or --sim started, or else to the oldest.\
         The command that `start` returns takes the same actions." ""}
     dict for {action row} $actions {
         lassign $row - arguments options summary
+        if {$action eq [lindex $modelActions 0]} {lappend lines "" "Only on the model:"}
         lappend lines [join [concat "ibis sim" $action $arguments]] "    $summary"
         set rows [lmap option $options {list "    [join [lrange $option 0 1]]" [lindex $option 2]}]
         if {[llength $rows]} {lappend lines [ibis::format::table {} $rows]}
@@ -293,7 +345,7 @@ proc ::ibis::sim::Complete {args} {
     if {![dict exists $actions [lindex $args 0]]} return
     lassign [dict get $actions [lindex $args 0]] - arguments options
     if {[dict size $running] && ([lindex $args end] eq "-node"
-            || [lindex $arguments [llength $args]-1] eq "NODE")} {
+            || [lindex $arguments [llength $args]-1] in {NODE PEER})} {
         return [Nodes [lindex [dict keys $running] 0]]
     }
     lmap option $options {lindex $option 0}
@@ -301,7 +353,7 @@ proc ::ibis::sim::Complete {args} {
 
 proc ::ibis::sim::Print {result {action {}} args} {
     switch -- $action {
-        info - environment {ibis::format::table {} [lmap {key value} $result {list $key $value}]}
+        info - environment - get {ibis::format::table {} [lmap {key value} $result {list $key $value}]}
         nodes {ibis::format::table {} [lmap node $result {list $node}]}
         default {return $result}
     }
@@ -310,7 +362,7 @@ proc ::ibis::sim::Print {result {action {}} args} {
 proc ::ibis::sim::Json {result {action {}} args} {
     ibis::json::encode [switch -- $action {
         info {list dict {nodes number sm boolean ibsim number opensm number}}
-        environment - options {list dict {}}
+        environment - options - get {list dict {}}
         nodes {list list string}
         default {list string}
     }] $result

@@ -29,6 +29,10 @@ proc adapters::plugIbsim {sim node} {
     plug $::buildDir/tests/kernel/qp0-ibsim [dict get [$sim info] socket] $node
 }
 
+proc adapters::plugModel {sim node} {
+    plug $::buildDir/tests/kernel/qp0-model [dict get [$sim info] socket] $node
+}
+
 # Returns when the kernel has removed the adapters: those named, or all.
 proc adapters::unplug {args} {
     variable bridges

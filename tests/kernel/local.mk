@@ -1,12 +1,12 @@
 # Apart from `make check`, since it downloads a kernel and needs QEMU.
 # One guest runs these in turn. umad comes last, because it unloads ib_umad.
-KERNEL_SUITES = smp managed umad
+KERNEL_SUITES = smp managed model umad
 KERNEL_CACHE = tests/kernel/cache
 KERNEL_PACKAGES = qemu-system-x86 iproute2 xz-utils libelf1 ibsim-utils opensm infiniband-diags ibutils
 
 EXTRA_DIST += tests/kernel/adapters.tcl tests/kernel/common.tcl tests/kernel/fetch \
 	tests/kernel/guest tests/kernel/init tests/kernel/responder.tcl \
-	tests/kernel/managed.test tests/kernel/smp.test tests/kernel/umad.test \
+	tests/kernel/managed.test tests/kernel/model.test tests/kernel/smp.test tests/kernel/umad.test \
 	tests/kernel/module/.clang-tidy tests/kernel/module/Kbuild tests/kernel/module/adapter.h \
 	tests/kernel/module/device.c tests/kernel/module/port.c tests/kernel/module/queues.c
 
@@ -18,8 +18,12 @@ check_PROGRAMS += tests/kernel/qp0-ibsim
 tests_kernel_qp0_ibsim_SOURCES = tests/kernel/bridge/ibsim.c tests/kernel/bridge/firmware.c \
 	tests/kernel/bridge/firmware.h tests/kernel/module/qp0.h
 
+check_PROGRAMS += tests/kernel/qp0-model
+tests_kernel_qp0_model_SOURCES = tests/kernel/bridge/model.c tests/kernel/bridge/firmware.c
+tests_kernel_qp0_model_LDADD = libcore.la
+
 .PHONY: check-kernel tidy-module
-check-kernel: all tests/kernel/libalarm.la tests/kernel/qp0-ibsim$(EXEEXT)
+check-kernel: all tests/kernel/libalarm.la tests/kernel/qp0-ibsim$(EXEEXT) tests/kernel/qp0-model$(EXEEXT)
 	$(srcdir)/quickstart packages $(KERNEL_PACKAGES)
 	$(srcdir)/tests/kernel/guest '$(KERNEL_CACHE)' sh -c 'failed=0; for suite; do \
 		tests/run $(srcdir)/tests/kernel/$$suite.test $(KERNEL_TEST_FLAGS) || failed=1; done; \

@@ -1,0 +1,142 @@
+# The model as an engine of `ibis sim`. Its dict also has the C handle, and each node its `position`.
+
+package require ibis::fabric
+package require ibis::sim::fabrics
+package require ibis::sim::nodes
+package require ibis::sim::players
+
+namespace eval ::ibis::sim::model {
+    namespace path ::ibis::sim
+    variable preload [file join $::ibis::directory libumad2model.so]
+}
+
+proc ::ibis::sim::model::start {spec options} {
+    if {[llength $options]} {ibis::refuse "-simoptions are for ibsim, not for the model"}
+    if {$spec eq ""} {set spec [lindex [fabrics::names] 0]}
+    set row [fabrics::find $spec]
+    if {$row ne ""} {
+        set fabric [ibis::fabric::parse $spec [fabrics::discoveredText $row]]
+    } elseif {$spec eq "-" || [file exists $spec]} {
+        set fabric [ibis::fabric::load $spec]
+    } else {
+        ibis::refuse "no fabric [ibis::quote $spec]: give a file,\
+            [ibis::choices [list {*}[fabrics::names] fattree:RADIX]]"
+    }
+    try {
+        set handle [ibis::c::simulator_start [ibis::fabric::handle $fabric] [expr {$row eq ""}]]
+    } finally {
+        $fabric destroy
+    }
+    set model [dict create engine model handle $handle socket [ibis::c::simulator_socket $handle] \
+        stage [if {$row ne ""} {dict get $row stage}]]
+    dict set model nodes [Nodes $model]
+    dict set model patience [expr {60 + [dict size [dict get $model nodes]] / 10}]
+    dict merge $model [Origin $model]
+}
+
+# A node's id is its name or, if it shares that or has none, as in a twin on ibsim.
+proc ::ibis::sim::model::Nodes {model} {
+    set rows [control $model nodes]
+    foreach row $rows {incr uses([lindex $row 0])}
+    set nodes {}
+    set position -1
+    foreach row $rows {
+        lassign $row name guid type ports
+        set id $name
+        if {$name eq "" || $uses($name) > 1} {
+            set id [string map {Switch S CA H Router R} $type]-[string range $guid 2 end]
+        }
+        if {[dict exists $nodes $id]} {append id #$position}
+        dict set nodes $id [dict create type $type ports $ports description $name guid $guid \
+            position [incr position]]
+    }
+    return $nodes
+}
+
+# The node at which the model attaches a port unless told otherwise, and that port's LMC.
+proc ::ibis::sim::model::Origin {model} {
+    set position [lindex [control $model origin] 0]
+    set id [lindex [dict keys [dict get $model nodes]] $position]
+    dict create origin $id lmc [lindex [control $model origin] 2]
+}
+
+proc ::ibis::sim::model::stop {model} {
+    players::dismiss $model
+    ibis::c::simulator_stop [dict get $model handle]
+}
+
+proc ::ibis::sim::model::control {model args} {
+    ibis::c::simulator_control [dict get $model handle] $args
+}
+
+proc ::ibis::sim::model::console {model line} {
+    if {![string is list $line]} {ibis::refuse "a command of the model is a Tcl list"}
+    if {[llength $line]} {control $model {*}$line}
+}
+
+# Returns once the model has seen all that other programs did before, such as ending.
+proc ::ibis::sim::model::settle {model} {
+    control $model origin
+    return
+}
+
+# The model's own word for a node.
+proc ::ibis::sim::model::node {model name} {
+    return #[dict get $model nodes [nodes::find $model $name] position]
+}
+
+# Empty for the origin, whose port need not be its first.
+proc ::ibis::sim::model::attachment {model id} {
+    if {$id ne [dict get $model origin]} {node $model $id}
+}
+
+proc ::ibis::sim::model::environment {model id} {
+    variable preload
+    set variables [dict create LD_PRELOAD $preload IBIS_MODEL_SOCKET [dict get $model socket] \
+        IBIS_MODEL_NODE [attachment $model $id]]
+    # The loader splits LD_PRELOAD at spaces.
+    if {[string match "* *" $preload]} {
+        lappend path [file dirname $preload] {*}[lindex [array get ::env LD_LIBRARY_PATH] 1]
+        dict set variables LD_LIBRARY_PATH [join $path :]
+        dict set variables LD_PRELOAD [file tail $preload]
+    }
+    return $variables
+}
+
+proc ::ibis::sim::model::cable {model command name port} {
+    set port [if {$port ne ""} {nodes::port $model $name $port 1}]
+    control $model $command [node $model $name] {*}$port
+}
+
+proc ::ibis::sim::model::loss {model name port percent attribute} {
+    set options [if {$port ne ""} {list -port [nodes::port $model $name $port 1]}]
+    if {$attribute != 0} {lappend options -attribute $attribute}
+    control $model loss [node $model $name] $percent {*}$options
+}
+
+proc ::ibis::sim::model::counter {model name port counter args} {
+    control $model counter [node $model $name] [expr {$port eq "" ? "all" : $port}] $counter {*}$args
+}
+
+# Runs the model's command that has this action's name, with the words as the action declares them.
+proc ::ibis::sim::model::act {model action arguments options given} {
+    set words {}
+    foreach argument $arguments {
+        set key [string tolower [string trim $argument ?.]]
+        if {![dict exists $given $key]} continue
+        set value [dict get $given $key]
+        if {$key in {node peer}} {set value [node $model $value]}
+        if {[string match *...* $argument]} {lappend words {*}$value} else {lappend words $value}
+    }
+    foreach row $options {
+        lassign $row option takes
+        set key [string range $option 1 end]
+        if {$key eq "nowait" || ![dict exists $given $key]} continue
+        if {$takes ne ""} {
+            lappend words $option [dict get $given $key]
+        } elseif {[dict get $given $key]} {
+            lappend words $option
+        }
+    }
+    control $model $action {*}$words
+}
