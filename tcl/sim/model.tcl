@@ -29,13 +29,13 @@ proc ::ibis::sim::model::start {spec options} {
     }
     set model [dict create engine model handle $handle socket [ibis::c::simulator_socket $handle] \
         stage [if {$row ne ""} {dict get $row stage}]]
-    dict set model nodes [Nodes $model]
+    dict set model nodes [nodes $model]
     dict set model patience [expr {60 + [dict size [dict get $model nodes]] / 10}]
     dict merge $model [Origin $model]
 }
 
 # A node's id is its name or, if it shares that or has none, as in a twin on ibsim.
-proc ::ibis::sim::model::Nodes {model} {
+proc ::ibis::sim::model::nodes {model} {
     set rows [control $model nodes]
     foreach row $rows {incr uses([lindex $row 0])}
     set nodes {}
@@ -55,9 +55,8 @@ proc ::ibis::sim::model::Nodes {model} {
 
 # The node at which the model attaches a port unless told otherwise, and that port's LMC.
 proc ::ibis::sim::model::Origin {model} {
-    set position [lindex [control $model origin] 0]
-    set id [lindex [dict keys [dict get $model nodes]] $position]
-    dict create origin $id lmc [lindex [control $model origin] 2]
+    lassign [control $model origin] position - lmc
+    dict create origin [lindex [dict keys [dict get $model nodes]] $position] lmc $lmc
 }
 
 proc ::ibis::sim::model::stop {model} {
@@ -122,11 +121,11 @@ proc ::ibis::sim::model::counter {model name port counter args} {
 proc ::ibis::sim::model::act {model action arguments options given} {
     set words {}
     foreach argument $arguments {
-        set key [string tolower [string trim $argument ?.]]
+        set key [string tolower [string trim $argument ?]]
         if {![dict exists $given $key]} continue
         set value [dict get $given $key]
         if {$key in {node peer}} {set value [node $model $value]}
-        if {[string match *...* $argument]} {lappend words {*}$value} else {lappend words $value}
+        lappend words $value
     }
     foreach row $options {
         lassign $row option takes

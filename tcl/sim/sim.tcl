@@ -61,6 +61,9 @@ namespace eval ::ibis::sim {
         agent {{Control agent} NODE {
             {-class CLASS "only requests of this class"}
             {-attribute NAME "only this attribute"}
+            {-method METHOD "only this method"}
+            {-modifier N "only this modifier"}
+            {-route KIND "only those routed this way: lid or directed"}
             {-count N "only the next N of them"}
             {-delay MS "answer this late"}
             {-silent {} "do not answer"}
@@ -72,13 +75,23 @@ namespace eval ::ibis::sim {
         vl15 {{Control vl15} {NODE DEPTH ?MICROSECONDS?} {}
             "Gives a node room for DEPTH SMPs, served at that pace. It drops the rest."} \
         rate {{Control rate} {NODE PORT NAME PER_SECOND} {} "Makes a counter grow."} \
-        set {{Control set} {NODE PORT ATTRIBUTE FIELDS} {} "Changes any fields, read-only ones too."} \
+        set {{Control set} {NODE PORT ATTRIBUTE FIELDS ?MODIFIER?} {}
+            "Changes any fields, read-only ones too."} \
         get {Get {NODE PORT ATTRIBUTE ?MODIFIER?} {} "The fields that a node holds, without a MAD."} \
         plug [list {Control plug} {NODE PORT PEER PEERPORT} [list $waitOption] "Lays a new cable."] \
         reset [list {Control reset} {NODE ?PORT?} [list $waitOption] "Trains a node's links again."] \
         reboot [list {Control reboot} NODE [list $waitOption] \
             "Makes a node forget all that a subnet manager set."] \
-        defect {{Control defect} {NODE NAME ?VALUE...?} {} "Makes a node break one rule."} \
+        cable [list {Control cable} {NODE PORT RATE} [list $waitOption] \
+            "Makes a cable carry no more than a width or speed, such as 2x or HDR, or any."] \
+        split [list {Control split} {NODE PORT} [list $waitOption] \
+            "Makes an odd port and the next the halves of a split cage."] \
+        planes [list {Control planes} NODE [list $waitOption] \
+            "Makes an adapter's ports the planes of one port."] \
+        aggregation [list Aggregation NODE [list $waitOption] \
+            "Adds an aggregation node behind a switch's last port, and returns its GUID."] \
+        defect {{Control defect} {NODE NAME ?ATTRIBUTE? ?FIELD?} {} "Makes a node break one rule."} \
+        defects {{Control defects} {} {} "The rules that a node can be made to break."} \
         heal {{Control heal} NODE {} "Ends a node's loss, agent, vl15 and defect."}]
     set actions [dict merge $actions $modelActions]
     unset nodeOption waitOption smOptions
@@ -304,6 +317,13 @@ proc ::ibis::sim::Control {action sim given} {
     set result [model::act [Engine $sim] $action $arguments $options $given]
     if {[dict exists $given nowait] && ![dict get $given nowait]} {Sweep $sim}
     return $result
+}
+
+proc ::ibis::sim::Aggregation {sim given} {
+    variable running
+    set guid [Control aggregation $sim $given]
+    dict set running $sim engine nodes [model::nodes [Engine $sim]]
+    return $guid
 }
 
 proc ::ibis::sim::Get {sim given} {
