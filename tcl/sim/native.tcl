@@ -2,6 +2,7 @@
 # case and whatever follows a node's ports without a word. Lines stay bytes, as descriptions must.
 
 package require ibis::fabric::files
+package require ibis::sim::fabrics
 
 namespace eval ::ibis::sim::native {
     variable maxLine 4096
@@ -262,8 +263,8 @@ proc ::ibis::sim::native::Node {type ports id rest} {
     set fullId [fullId $state(module) [Text $id]]
     if {[dict exists $state(defined) $fullId]} {Refuse "[ibis::quote $fullId] is defined twice"}
     dict set state(defined) $fullId {}
-    if {[dict size $state(defined)] > $::ibis::sim::topology::maxNodes} {
-        Refuse "a subnet holds at most $::ibis::sim::topology::maxNodes nodes"
+    if {[dict size $state(defined)] > $::ibis::sim::fabrics::maxNodes} {
+        Refuse "a subnet holds at most $::ibis::sim::fabrics::maxNodes nodes"
     }
     array set state [list inNode 1 ports $ports listed {} portLines 0]
     Put "" "$type $ports \"$id\"$rest"

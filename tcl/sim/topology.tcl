@@ -34,7 +34,7 @@ proc ::ibis::sim::topology::input {spec} {
 
 # The nodes of ibsim's text, in order: id -> {type ports description}.
 proc ::ibis::sim::topology::nodes {text} {
-    set maxNodes $ibis::sim::fabrics::maxNodes
+    set maxNodes $::ibis::sim::fabrics::maxNodes
     set nodes {}
     set module ""
     foreach line [split $text \n] {
