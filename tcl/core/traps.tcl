@@ -35,7 +35,9 @@ proc ::ibis::traps::Send {port args} {
         set name [string range [lindex $row 0] 1 end]
         if {[dict exists $given $name]} {lappend words -$name [dict get $given $name]}
     }
-    if {![dict exists $given lid] && ![dict exists $given dr] && ![dict exists $given gid]} {
+    if {[dict exists $given to]} {
+        lappend words [dict get $given to]
+    } elseif {![dict exists $given lid] && ![dict exists $given dr] && ![dict exists $given gid]} {
         if {[dict get $local smlid] == 0} {
             ibis::refuse "this port knows no subnet manager to send the trap to: give -lid or -dr"
         }
@@ -80,7 +82,9 @@ proc ::ibis::traps::Defaults {notice fields lid} {
 ibis::verb trap ibis::traps::Send [list \
     summary "Send one trap" \
     arguments {NUMBER ?FIELDS?} \
-    options [list {*}$ibis::traps::addressOptions {-wait {} "wait until it is repressed"}] \
+    group lab \
+    examples {{ibis trap 128  # "a link has changed", to the subnet manager} {ibis trap 144 -to host-0-0-1}} \
+    options [list {-to PLACE "where to send it"} {*}$ibis::traps::addressOptions {-wait {} "wait until it is repressed"}] \
     details "FIELDS are those of Notice. Without NUMBER they come first, as for a vendor's notice." \
     print {apply {{notice args} {
         ibis::format::table {} [lmap {name value} $notice {list $name $value}]

@@ -6,10 +6,12 @@ proc ::ibis::fabric::DiscoverVerb {port args} {
     set given [ibis::parse discover $args]
     set settings [walkSettings $given]
     if {[dict exists $given dr]} {dict set settings route [ibis::c::route [dict get $given dr]]}
-    if {[dict exists $settings lid]} {
-        set options [concat {*}[lmap {key value} [dict filter $settings key mkey timeout retries] {
-            list -$key $value
-        }]]
+    set options [concat {*}[lmap {key value} [dict filter $settings key mkey timeout retries] {list -$key $value}]]
+    if {[dict exists $given place]} {
+        if {[dict size [dict filter $settings key route lid]]} {ibis::refuse "a place excludes -dr and -lid"}
+        package require ibis::fabric::places
+        dict set settings route [ibis::place::route $port [dict get $given place] {*}$options]
+    } elseif {[dict exists $settings lid]} {
         set route [routeToLid $port [dict get $settings lid] {*}$options]
         if {[dict exists $settings route]} {
             append route [string range [dict get $settings route] 1 end]
@@ -52,6 +54,13 @@ proc ::ibis::fabric::ExitPort {port address lid} {
 
 ibis::fabric::verb discover ::ibis::fabric::DiscoverVerb {
     summary "Walk the subnet and return its fabric"
+    group look
+    examples {
+        {ibis discover}
+        {ibis discover -save monday.json}
+        {ibis discover leaf-1-0 -hops 1  # start there, and stop at its neighbours}
+    }
+    arguments ?PLACE?
     options {
         {-dr ROUTE "start at the end of this route"}
         {-lid LID "start at this LID"}

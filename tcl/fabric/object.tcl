@@ -199,13 +199,30 @@ oo::class create ::ibis::Fabric {
         set value [dict get $given $keys]
         if {$keys ne "where"} {
             set what [lindex [dict get $::ibis::fabric::addresses -$keys] 0]
-            return [list "the $what [ibis::quote $value]" [my Lookup -$keys $value]]
+            set found [my Lookup -$keys $value]
+            if {$keys eq "name" && ![llength $found] && [string trim $value] ne ""} {set found [my AsPlace \"$value\"]}
+            return [list "the $what [ibis::quote $value]" $found]
         }
         foreach option [ibis::fabric::Guesses $value] {
             set found [try {my Lookup $option $value} trap {IBIS ARGUMENT} {} continue]
             if {[llength $found]} break
         }
+        if {![llength $found] && [string trim $value] ne ""} {set found [my AsPlace $value]}
         list "the name or address [ibis::quote $value]" $found
+    }
+
+    # The same pairs for what only a place can say, such as a switch's hostname or leaf/3.
+    method AsPlace {place} {
+        package require ibis::fabric::places
+        set found {}
+        dict for {id numbers} [try {ibis::place::Matches [self] $place} trap {IBIS ARGUMENT} {} list] {
+            lassign [lindex [my Lookup -id $id] 0] position main
+            foreach number [expr {[llength $numbers] ? $numbers : $main}] {
+                if {[llength $found] == 12} {return [lappend found more]}
+                lappend found [list $position $number]
+            }
+        }
+        return $found
     }
 
     # A ref's position and port.

@@ -5,7 +5,7 @@ package require ibis::fabric::hostnames
 package require ibis::fabric::portlabels
 
 namespace eval ::ibis::place {
-    namespace export ends given locate nodes one ports spell using
+    namespace export ends given locate nodes one ports route spell using
 
     variable allOption {-all {} "write to every match, where a place has several"}
     variable maxListed 8
@@ -115,6 +115,21 @@ proc ::ibis::place::locate {port places args} {
     Locate $port $places {*}$args
 }
 
+# The directed route to the one live node that a place names. ARGS are options of `get`.
+proc ::ibis::place::route {port place args} {
+    set targets [locate $port [list $place] -options $args]
+    foreach target $targets {
+        if {[dict exists $target cause]} {throw [dict get $target errorcode] [dict get $target cause]}
+    }
+    if {[llength [lsort -unique [lmap target $targets {dict get $target node}]]] > 1} {
+        one [ibis::fabric::latest $port] $place
+    }
+    lassign [dict get [lindex $targets 0] address] option value
+    if {$option eq "-dr"} {return $value}
+    package require ibis::fabric::discover
+    ibis::fabric::routeToLid $port $value {*}$args
+}
+
 # The option, value and ports of a place that is a LID or a route; else nothing.
 proc ::ibis::place::Address {place} {
     if {![regexp {^(\d+(?:,\d+)+|\d{1,5}|0[xX][[:xdigit:]]{1,4})(?:/(.+)|\[(\d+)\])?$} $place - word ports port]
@@ -137,6 +152,12 @@ proc ::ibis::place::Readings {place} {
 
 # Node id -> ports, for one place, in the order of the names.
 proc ::ibis::place::Resolve {fabric place} {
+    set matches [Matches $fabric $place]
+    if {![dict size $matches]} {NoMatch $fabric $place}
+    return $matches
+}
+
+proc ::ibis::place::Matches {fabric place} {
     set readings [Readings $place]
     foreach {name ports} $readings {
         if {[dict size [set matches [Exactly $fabric $name]]]} break
@@ -149,7 +170,7 @@ proc ::ibis::place::Resolve {fabric place} {
             if {[IsPattern $name] && [dict size [set matches [Whole [Matching $fabric $name]]]]} break
         }
     }
-    if {![dict size $matches]} {NoMatch $fabric $place}
+    if {![dict size $matches]} return
     if {$ports ne ""} {set matches [WithPorts $fabric $matches $ports]}
     if {[dict size $matches] == 1} {return $matches}
     set names [dict get [Index $fabric] nodes]

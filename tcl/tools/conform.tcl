@@ -233,6 +233,9 @@ package require ibis::tools::conformstatus
 
 ibis::verb conform ::ibis::tool::conform::Verb [list \
     summary "Check one node's subnet management agent, with Gets only" \
+    group lab \
+    examples {{ibis conform leaf-1-0} {ibis conform 0,1 -match 'fields.*'  # some of the checks}} \
+    arguments ?PLACE? \
     options [list {*}$ibis::tool::nodeOptions \
         {-match PATTERNS "run only these checks, such as status.*" *} \
         {-skip PATTERNS "skip these" {}} \

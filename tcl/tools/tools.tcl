@@ -164,16 +164,23 @@ proc ::ibis::tool::mustHaveLid {port target lid} {
 # The directed route, as a list of exit ports, to the node that the parsed `nodeOptions` name.
 proc ::ibis::tool::route {port given} {
     set where [dict filter $given key dr lid guid name]
-    if {[dict size $where] != 1} {ibis::refuse "name one node: by -dr, -lid, -guid or -name"}
+    if {[dict exists $given place] && [dict get $given place] ne ""} {dict set where place [dict get $given place]}
+    if {[dict size $where] != 1} {ibis::refuse "name one node: by a place, or by -dr, -lid, -guid or -name"}
     lassign $where key route
+    if {$key eq "place"} {
+        package require ibis::fabric::places
+        if {[regexp {^[1-9]\d{0,4}$} $route]} {set key lid}
+    }
     if {$key eq "lid"} {set route [ibis::integer -lid $route 1 0xbfff]}
     if {$key eq "lid" && ![dict exists $given fabric]} {
         package require ibis::fabric::discover
         set route [ibis::fabric::routeToLid $port $route]
+    } elseif {$key eq "place" && ![dict exists $given fabric]} {
+        set route [ibis::place::route $port $route]
     } elseif {$key ne "dr"} {
         ibis::fabric::using $port $given fabric {
             ibis::fabric::attach $port $fabric
-            set target [$fabric port -$key $route]
+            set target [if {$key eq "place"} {ibis::place::one $fabric $route} else {$fabric port -$key $route}]
             if {[dict exists $given port]} {set target [Sibling $fabric $target $key $given]}
             mustBeThere $port $target
             if {$key eq "lid"} {mustHaveLid $port $target $route}
