@@ -13,7 +13,7 @@ namespace eval ::ibis::sim::ibsim {
 
 proc ::ibis::sim::ibsim::start {spec options} {
     variable defaultLids
-    set input [topology::input [expr {$spec eq "" ? "fattree:4" : $spec}]]
+    set input [topology::input [if {$spec eq ""} {string cat fattree:4} else {set spec}]]
     set program [process::need ibsim ibsim-utils]
     set text [ibis::c::file_text [dict get $input files fabric]]
     set nodes [topology::nodes $text]

@@ -20,6 +20,10 @@ proc ::ibis::sim::nodes::find {engine name} {
     package require ibis::fabric::names
     package require ibis::fabric::hostnames
     set spellings [if {$name ne ""} {list $name}]
+    if {[regexp {^"(.+)"$} $name - inner] || [regexp {^(\S+)/([[:alpha:]][-\w]*)$} $name - host adapter]} {
+        lappend spellings [if {[info exists host]} {string cat $host " " $adapter} else {set inner}]
+        if {[dict exists $nodes [lindex $spellings end]]} {return [lindex $spellings end]}
+    }
     set guid [regsub {^[SHR]-(?=[[:xdigit:]]{16}$)} $name 0x]
     try {lappend spellings [ibis::guid NODE $guid]} trap {IBIS ARGUMENT} {} {}
     set ranked {}
@@ -32,7 +36,12 @@ proc ::ibis::sim::nodes::find {engine name} {
     }
     set found [dict keys [lindex [lsort -stride 2 -integer $ranked] 1]]
     switch [llength $found] {
-        0 {ibis::refuse "the simulated fabric has no node [ibis::quote $name]"}
+        0 {
+            set names [lmap {id node} $nodes {
+                if {[dict get $node description] eq ""} {set id} else {ibis::place::hostname [dict get $node description]}
+            }]
+            ibis::refuse "the simulated fabric has no node [ibis::quote $name][ibis::suggestion $name $names]"
+        }
         1 {return [lindex $found 0]}
     }
     set candidates [lmap id [lrange $found 0 7] {ibis::quote $id}]
@@ -44,4 +53,16 @@ proc ::ibis::sim::nodes::find {engine name} {
 proc ::ibis::sim::nodes::port {engine name port lowest} {
     set ports [dict get $engine nodes [find $engine $name] ports]
     ibis::integer "the port of [ibis::quote $name]" $port $lowest $ports
+}
+
+# WORDS with each place that names a port, such as leaf-0-0/3, as a node and a number.
+proc ::ibis::sim::nodes::parted {engine words} {
+    concat {*}[lmap word $words {
+        if {[regexp {^(.+)(?:/(\d+)|\[(\d+)\])$} $word - name slashed bracketed]
+                && ($word eq [lindex $words 0] || ![catch {find $engine $name}]) && [catch {find $engine $word}]} {
+            list $name $slashed$bracketed
+        } else {
+            list $word
+        }
+    }]
 }

@@ -116,6 +116,9 @@ proc ::ibis::sim::Act {sim {action {}} args} {
             [ibis::choices [lsort [dict keys $actions]]]"
     }
     lassign [dict get $actions $action] command arguments options
+    if {[regexp {^NODE \??PORT} $arguments] && [dict exists $running $sim]} {
+        set args [nodes::parted [Engine $sim] $args]
+    }
     if {[lindex $arguments end] ne "?WORD...?"} {
         set args [list [ibis::parseWith $arguments $options $args [Usage $action]]]
     }
