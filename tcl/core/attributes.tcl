@@ -20,6 +20,12 @@ namespace eval ::ibis::attribute {
 
 ibis::verb attribute ibis::attribute::Run {
     summary "Declare, describe, decode or encode an attribute"
+    group scripts
+    examples {
+        {ibis attribute names Perf}
+        {ibis attribute info NodeInfo --json}
+        {ibis attribute encode NodeInfo {NumPorts 2}}
+    }
     arguments {ACTION ?WORD...?}
     details "define NAME -class CLASS -id ID ?-option ...? -fields {{Name OFFSET WIDTH ...} ...}
 names ?CLASS?

@@ -14,6 +14,8 @@ lappend ::ibis::port::onClose {apply {handle {dict unset ::ibis::handler::regist
 
 ibis::verb on ibis::handler::On {
     summary "Set, read or remove the handler of incoming requests, traps and reports"
+    group scripts
+    examples {{% ibis on Perf PortCounters {apply {{request} {list status 0x0c}}}}}
     arguments {CLASS ATTRIBUTE ?PREFIX?}
     options {
         {-methods LIST "the methods to claim; by default those of the attribute"}

@@ -26,6 +26,7 @@ namespace eval ::ibis::help {
 
 ibis::verb help ibis::help::Run {
     summary "List the verbs, or describe a verb or an attribute"
+    group look
     examples {{ibis help links} {ibis help PortInfo} {ibis help perfquery  # how ibis does that tool's work}}
     arguments ?TOPIC?
     details "TOPIC is a verb, an attribute, a field, a tool of infiniband-diags, or one of the words\

@@ -40,6 +40,11 @@ proc ::ibis::port::CurrentDefaults {} {
 
 ibis::verb open ibis::port::Open [list \
     summary "Open a local port, and return its command" \
+    group scripts \
+    examples {
+        {% set port [ibis open -timeout 500]}
+        {% $port get nd 2}
+    } \
     options [ibis::options::declared choosing changing]]
 
 proc ::ibis::port::Open {port args} {
@@ -109,6 +114,11 @@ proc ::ibis::port::Shut {handle} {
 
 ibis::verb close ibis::port::Close {
     summary "Close the port; what is pending ends with IBIS CLOSED"
+    group scripts
+    examples {
+        {% set port [ibis open]}
+        {% $port close}
+    }
 }
 
 proc ::ibis::port::Close {port args} {
@@ -124,6 +134,8 @@ proc ::ibis::port::Close {port args} {
 
 ibis::verb use ibis::port::Use {
     summary "The default port; or make PORT the default"
+    group scripts
+    examples {{% ibis use [ibis open -timeout 500]}}
     arguments ?PORT?
 }
 
@@ -145,6 +157,8 @@ proc ::ibis::port::Use {port args} {
 
 ibis::verb defaults ibis::port::Defaults [list \
     summary "Read or change the options of ports opened from now on" \
+    group scripts \
+    examples {{% ibis defaults -readonly 1}} \
     options [ibis::options::declared choosing changing] \
     print ibis::port::PrintOptions json ibis::port::OptionsJson]
 
@@ -158,6 +172,11 @@ proc ::ibis::port::Defaults {port args} {
 
 ibis::verb configure ibis::port::Configure [list \
     summary "Read or change the port's options" \
+    group scripts \
+    examples {
+        {% ibis configure -timeout 500 -retries 1}
+        {% ibis configure -timeout}
+    } \
     options [ibis::options::declared changing] \
     print ibis::port::PrintOptions json ibis::port::OptionsJson]
 
@@ -197,12 +216,16 @@ proc ::ibis::port::OptionsJson {result args} {
 
 ibis::verb ports ibis::port::Ports {
     summary "List the local ports"
+    group look
+    examples {{ibis ports}}
     report {fill ibis::port::ReportPorts}
     json {apply {{ports args} {ibis::json::encode [list list $ibis::port::shape] $ports}}}
 }
 
 ibis::verb info ibis::port::Info {
     summary "The port's own address and state"
+    group look
+    examples {{ibis info}}
     report {fill {apply {{report info args} {ibis::port::ReportPorts $report [list $info]}}}}
     json {apply {{info args} {ibis::json::encode $ibis::port::shape $info}}}
 }
@@ -250,6 +273,11 @@ proc ::ibis::port::ReportPorts {report ports args} {
 
 ibis::verb stats ibis::port::Stats {
     summary "What the port has sent, retried, lost and dropped"
+    group scripts
+    examples {
+        {% ibis get nd 2}
+        {% ibis stats}
+    }
     report {
         tables {counts {{name {} string} {count {} number}}}
         fill {apply {{report stats args} {$report add counts -lists [lmap {k v} $stats {list $k $v}]}}}
@@ -268,6 +296,11 @@ proc ::ibis::port::Stats {port args} {
 
 ibis::verb inject ibis::port::Inject {
     summary "Make a MAD arrive at a loop port"
+    group scripts
+    examples {
+        {% set port [ibis open -transport loop]}
+        {% $port inject [binary decode hex 01010101[string repeat 00 252]]}
+    }
     arguments MAD
     options {
         {-delay MS "arrive later" 0}

@@ -20,7 +20,7 @@ namespace eval ::ibis {
         requests "Send requests"
         traffic  "Watch traffic"
         lab      "Test and simulate"
-        scripts  "In scripts"
+        scripts  "For scripts"
         other    "Other"
     }
 }

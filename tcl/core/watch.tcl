@@ -212,6 +212,8 @@ proc ::ibis::watch::Json {event} {
 
 ibis::verb watch ibis::watch::Verb {
     summary "Show link events and other notices as they happen"
+    group traffic
+    examples {{ibis watch -seconds 1  # without -seconds, until Ctrl-C}}
     options {
         {-count N "end after this many"}
         {-seconds S "end after this long"}

@@ -393,6 +393,12 @@ proc ::ibis::sim::Json {result {action {}} args} {
 
 ibis::verb sim ::ibis::sim::Verb [list \
     summary "Run a simulated fabric, and plant faults in it" \
+    group lab \
+    examples {
+        {ibis --model sim exec ibnetdiscover  # any libibumad program}
+        {% ibis sim unlink leaf-1-0/3}
+        {% ibis sim counter leaf-1-0/4 SymbolErrorCounter 100}
+    } \
     arguments {ACTION ?WORD...?} \
     details [ibis::sim::Details] \
     print ::ibis::sim::Print \

@@ -289,6 +289,11 @@ proc ::ibis::tool::bringup::Print {result args} {
 
 ibis::verb bringup ::ibis::tool::bringup::Verb [list \
     summary "Bring up a bench that has no subnet manager: LIDs, tables, Active ports" \
+    group change \
+    examples {
+        {ibis --model --no-sm bringup -plan  # show the writes}
+        {ibis --model --no-sm bringup}
+    } \
     options [list \
         {-plan {} "show the writes, and make none"} \
         {-partial {} "go on although a part of the fabric does not answer"} \

@@ -289,6 +289,12 @@ proc ::ibis::dump::trace {channel showKeys direction mad address} {
 
 ibis::verb dump ::ibis::dump::Verb {
     summary "Show a MAD row by row, or the traffic in a capture"
+    group traffic
+    examples {
+        {ibis --capture run.pcap get nd 2}
+        {ibis dump run.pcap  # a line for each MAD}
+        {ibis dump run.pcap -full}
+    }
     arguments MAD
     trace ::ibis::dump::trace
     options {

@@ -1,6 +1,7 @@
 SUITES += \
 	tests/shell/bytes.test \
 	tests/shell/complete.test \
+	tests/shell/examples.test \
 	tests/shell/help.test \
 	tests/shell/keys.test \
 	tests/shell/manual.test \
