@@ -6,7 +6,7 @@ namespace eval ::ibis::equivalents {
         ibstat            {}                 {ports}                            "the local ports"
         ibstatus          {}                 {ports}                            "their state"
         ibaddr            {}                 {info}                             "the local LID and GUID"
-        ibaddr            {-G 0x100001}      {query nr 0x100001}                "the LID behind a GUID"
+        ibaddr            {-G GUID}          {query nr 0xa088c20300a41010}      "the LID behind a GUID"
         ibnetdiscover     {}                 {discover}                         "the topology, in the same text"
         ibnetdiscover     {--cache FILE}     {snapshot a.json}                  "save it"
         ibnetdiscover     {--diff FILE}      {diff a.json}                      "what has changed since"

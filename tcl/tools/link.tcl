@@ -381,8 +381,8 @@ ibis::verb link ::ibis::tool::link::Verb [list \
     group change \
     examples {
         {ibis link leaf-1-0/3  # the port and its peer}
-        {ibis link disable leaf-1-0/3}
-        {ibis link enable leaf-1-0/3}
+        {ibis link disable leaf-1-0/1}
+        {ibis link enable leaf-1-0/1}
         {ibis link width 4x leaf-1-0/1..2 -all}
         {ibis link wait LinkUp leaf-1-0/4 -within 30}
     } \
