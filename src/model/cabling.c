@@ -68,7 +68,7 @@ bool ibis_model_plug(const struct model_command *command)
 
 bool ibis_model_reset(const struct model_command *command)
 {
-    if (command->first->number == 0)
+    if (command->one_port && command->first->number == 0)
         return lacks_cable(command, "link");
     for (struct model_port *port = command->first; port <= command->last; port++)
         ibis_model_retrain(port, IBIS_PortInfo_PortPhysicalState_Polling);
