@@ -98,8 +98,14 @@ oo::class create ::ibis::report::Table {
         lappend chunks($table) [lmap column [dict values $spelt] {join $column \n}]
     }
 
+    method text {piece} {{*}$writer $piece}
+
     # Tables that follow each other with the same headings are printed as one.
     method End {status} {
+        if {[set key [dict get $layout text]] ne ""} {
+            if {[dict exists $result $key]} {my text [dict get $result $key]}
+            return
+        }
         set gap [if {$::ibis::format::columns} {my Fitted} else {my Aligned}]
         set parts [if {[dict get $layout summary] ne ""} {
             {*}[dict get $layout summary] $result {*}$words

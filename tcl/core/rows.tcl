@@ -86,7 +86,7 @@ oo::class create ::ibis::report::Report {
         set verb $name
         set words $given
         set result {}
-        set layout {tables {} findings {} gaps {} values {} checks {} skipped {} summary {} adapt {} fill {}}
+        set layout {tables {} findings {} gaps {} values {} checks {} skipped {} summary {} adapt {} fill {} text {}}
         my adapt [dict get [ibis::declaration $verb] report]
         if {[dict get $layout adapt] ne ""} {my adapt [{*}[dict get $layout adapt] {*}$words]}
     }
@@ -120,6 +120,12 @@ oo::class create ::ibis::report::Report {
     method gap {message} {
         if {[dict get $layout gaps] eq ""} {ibis::refuse "the report of $verb declares no gaps"}
         dict lappend result [dict get $layout gaps] $message
+        return
+    }
+
+    method text {piece} {
+        if {[dict get $layout text] eq ""} {ibis::refuse "the report of $verb declares no text"}
+        dict append result [dict get $layout text] $piece
         return
     }
 

@@ -3,7 +3,7 @@
 package require ibis::core
 
 namespace eval ::ibis::files {
-    namespace export blaming checkSize decode json label need read remark save text unixLines
+    namespace export blaming checkSize decode json label need read remark save stream text unixLines
 
     # Text that Tcl parses takes many times its size in memory, and Tcl aborts when that runs out.
     variable maxText [expr {32 << 20}]
@@ -81,4 +81,11 @@ proc ::ibis::files::json {path} {
 proc ::ibis::files::save {path content {flag {}}} {
     if {$flag ne "-binary"} {set content [encoding convertto utf-8 $content]}
     blaming "cannot save [label $path]: " {ibis::c::file_save $path $content}
+}
+
+# Saves the text that the prefix PRODUCER hands, piece by piece, to the writer that it is given.
+proc ::ibis::files::stream {path producer} {
+    set text ""
+    {*}$producer [list apply {{level piece} {upvar #$level text text; append text $piece}} [info level]]
+    save $path $text
 }

@@ -1,73 +1,29 @@
 # The verb `counters`: the error and traffic counters of all ports.
 
-package require ibis::tools
-package require ibis::tools::counteragents
+package require ibis::fabric::places
+package require ibis::tools::countersweep
 
 namespace eval ::ibis::tool::counters {
-    namespace path ::ibis::tool
-
-    variable errors {
-        SymbolErrorCounter LinkErrorRecoveryCounter LinkDownedCounter PortRcvErrors
-        PortRcvRemotePhysicalErrors PortRcvSwitchRelayErrors PortXmitDiscards
-        PortXmitConstraintErrors PortRcvConstraintErrors LocalLinkIntegrityErrors
-        ExcessiveBufferOverrunErrors VL15Dropped QP1Dropped
-    }
-    variable volume {PortXmitData PortRcvData PortXmitPkts PortRcvPkts}
-    variable casts {PortUnicastXmitPkts PortUnicastRcvPkts PortMulticastXmitPkts PortMulticastRcvPkts}
-
-    # These count words of 4 bytes, at any link width.
-    variable inBytes {PortXmitData PortXmitBytes PortRcvData PortRcvBytes}
-    variable names [string map $inBytes [concat $errors PortXmitWait $volume $casts]]
-    variable unsupported [concat {*}[lmap name $names {list $name {}}]]
-
-    variable capabilities {
-        allPorts IsAllPortSelectSupported  xmitWait IsPortXmitWaitSupported  qp1 IsQP1DropSupported
-        wide IsExtendedWidthSupported      wideVolume IsExtendedWidthSupportedNoIETF
-        wideErrors IsAdditionalPortCountersExtendedSupported
-    }
+    variable shown {PortXmitBytes PortRcvBytes PortXmitPkts PortRcvPkts PortXmitWait}
+    variable advice "`ibis counters -interval 10 -errors` shows whether they still grow"
 }
 
 proc ::ibis::tool::counters::Verb {port args} {
     set given [Parse $args]
-    ibis::fabric::using $port $given fabric {
-        set gaps [gaps $fabric]
-        set agents [Agents $port $fabric $given gaps]
-        set total 0
-        foreach agent $agents {incr total [llength [dict get $agent numbers]]}
-        set wanted [expr {[dict get $given all] ? $agents : [Suspects $port $agents]}]
-        set targets [Targets $fabric $wanted]
+    set live [expr {[dict get $given writing] || [dict exists $given interval]}]
+    if {[dict exists $given interval] && [$port configure -transport] eq "snapshot"} {
+        ibis::refuse "-interval needs a live fabric; `ibis diff` compares two snapshots"
     }
-    set start [clock microseconds]
-    set rows [Read $port $targets gaps]
-    set result {}
-    if {[dict exists $given interval]} {
-        ibis::progress "Waiting [dict get $given interval] s"
-        after [expr {max(0, [dict get $given wait] - ([clock microseconds] - $start) / 1000)}]
-        set seconds [expr {([clock microseconds] - $start) / 1e6}]
-        set targets [lmap target $targets row $rows {if {$row eq ""} continue; set target}]
-        set rows [lmap old [Present $rows] new [Read $port $targets gaps] {
-            if {$new ne ""} {Difference $old $new $seconds}
-        }]
-        dict set result seconds $seconds
+    ibis::report::build counters $args report {
+        ibis::place::using $port $given [dict get $given places] fabric -report $report \
+            -needs {PortCounters PortCountersExtended} {*}[lrepeat $live -live] {
+            Fill $report $port $fabric $given
+        }
     }
-    set rows [Present $rows]
-    if {[dict get $given writing]} {
-        dict set result cleared [Clear $port $agents $rows [dict get $given clear] gaps]
-    }
-    set faulty [lmap row $rows {if {![llength [dict get $row errors]]} continue; set row}]
-    set result [dict create ports [expr {[dict get $given listall] ? $rows : $faulty}] {*}$result \
-        total $total findings [llength $faulty] gaps $gaps]
-    if {[dict get $given prometheus] || [dict exists $given textfile]} {
-        package require ibis::tools::prometheus
-        set text [ibis::tool::prometheus::text $rows $gaps]
-        if {[dict exists $given textfile]} {ibis::files::save [dict get $given textfile] $text}
-        if {[dict get $given prometheus]} {dict set result prometheus $text}
-    }
-    return $result
 }
 
-# Adds `all`: whether to read every port, `listall`: whether to return them, `writing`, `wait`,
-# and `confirm`: whether to ask who has each LID.
+# Adds `places`, `listall`: whether to list ports without errors, `sweeping`: whether to read them,
+# `writing`, `metrics` and `wait`.
 proc ::ibis::tool::counters::Parse {words} {
     set given [ibis::parse counters $words]
     set modes [dict keys [dict filter $given key interval textfile]]
@@ -75,234 +31,200 @@ proc ::ibis::tool::counters::Parse {words} {
     if {[llength $modes] > 1 && [lsort $modes] ne {prometheus textfile}} {
         ibis::refuse "-[join $modes { and -}] exclude each other"
     }
-    if {[dict exists $given port] && ![dict exists $given node]} {ibis::refuse "-port needs -node"}
+    set places [ibis::place::given $given]
+    if {[dict exists $given port] && ![llength $places]} {ibis::refuse "-port needs a place or -node"}
     if {"interval" in $modes} {
         dict set given wait [milliseconds -interval [dict get $given interval] 1]
     }
-    set listAll [expr {[dict get $given all] || [dict exists $given node] || "interval" in $modes}]
-    if {[dict get $given errors]} {set listAll 0}
-    set writing [expr {"clear" in $modes || "clearerrors" in $modes}]
-    dict replace $given listall $listAll all [expr {$listAll || [llength $modes]}] writing $writing \
-        confirm [expr {$writing || [dict exists $given fabric]}]
+    set listAll [expr {([dict get $given all] || [llength $places] || "interval" in $modes) && ![dict get $given errors]}]
+    dict replace $given places $places listall $listAll sweeping [expr {$listAll || [llength $modes]}] \
+        writing [expr {"clear" in $modes || "clearerrors" in $modes}] \
+        metrics [expr {"prometheus" in $modes || "textfile" in $modes}]
 }
 
-proc ::ibis::tool::counters::Present {rows} {
-    lmap row $rows {if {![dict size $row]} continue; set row}
+proc ::ibis::tool::counters::Fill {report port fabric given} {
+    set writing [dict get $given writing]
+    set places [dict get $given places]
+    set ports [chosenPorts $fabric $places -write [expr {!$writing || [dict get $given all]}]]
+    # Even after a new walk, each LID is asked who has it before anything is cleared there.
+    set ports [countable $fabric $ports {*}[lrepeat $writing -again]]
+    set start [clock milliseconds]
+    set refs [sweep $fabric [if {[dict get $given sweeping]} {set ports} else {erring $fabric $ports}]]
+    if {[dict exists $given interval]} {
+        ibis::progress "Waiting [dict get $given interval] s"
+        after [expr {max(0, $start + [dict get $given wait] - [clock milliseconds])}]
+        set refs [sweep $fabric $refs -keep]
+        set spans [spans $fabric $refs]
+        $report set seconds [expr {[llength $spans] ? [tcl::mathop::+ {*}$spans] / [llength $spans]
+            : [dict get $given wait] / 1000.0}]
+    }
+    if {[dict get $given metrics]} {$fabric confirm $refs}
+    # Only ports that were read are cleared, so that no count is lost unseen.
+    if {$writing} {$report set cleared [clear $port $fabric $refs [dict get $given clear]]}
+    set findings 0
+    foreach some [ibis::fabric::chunks $refs] {incr findings [AddRows $report $fabric $some $given]}
+    set uncounted [$fabric filter $ports {PortCounters@cause eq unsupported}]
+    $report set total [expr {[llength $ports] - [llength $uncounted]}] findings $findings
+    if {[dict get $given metrics]} {
+        package require ibis::tools::prometheus
+        ibis::tool::prometheus::export $report $fabric $refs $given
+    }
 }
 
-# The agents that may have counted an error. A switch that can sum up its ports takes one MAD.
-proc ::ibis::tool::counters::Suspects {port agents} {
-    set suspects {}
-    set requests {}
-    set asked [lmap agent $agents {
-        set plan [dict get $agent plan]
-        set number [dict get $agent numbers]
-        if {[llength $number] > 1} {
-            if {![dict get $plan allPorts]} {
-                dict set suspects [dict get $agent lid] {}
-                continue
+# The findings of all ports that have counted errors, for other tools.
+proc ::ibis::tool::counters::findings {fabric} {
+    set refs [erring $fabric [countable $fabric [$fabric select]]]
+    $fabric confirm $refs
+    concat {*}[lmap some [ibis::fabric::chunks $refs] {
+        rowsOf [Findings $fabric $some [dict get [Readings $fabric $some 0] problems]]
+    }]
+}
+
+# The columns counters.NAME, saturated, errors and problems; if TIMED, also deltas.NAME, rates.NAME
+# and reset. A gain is unknown if the counter is saturated or was cleared meanwhile.
+proc ::ibis::tool::counters::Readings {fabric refs timed} {
+    namespace upvar [namespace current] names names errors errorNames
+    set blank [lrepeat [llength $refs] {}]
+    lassign [lrepeat 4 $blank] saturated reset errors problems
+    if {$timed} {
+        set spans [spans $fabric $refs]
+        set earlier [values $fabric $refs $names Earlier:]
+    }
+    dict for {name found} [values $fabric $refs $names] {
+        lassign $found column full
+        dict set columns counters.$name $column
+        foreach row $full {lset saturated $row end+1 $name}
+        set gains $column
+        if {$timed} {
+            set gains [lmap new $column old [lindex [dict get $earlier $name] 0] {if {$new ne ""} {expr {$new - $old}}}]
+            foreach row $full {lset gains $row {}}
+            foreach row [lsearch -all -glob $gains -*] {
+                lset gains $row {}
+                lset reset $row end+1 $name
             }
-            set number 255
+            dict set columns deltas.$name $gains
+            dict set columns rates.$name [set rates [lmap gain $gains span $spans {
+                if {$gain ne ""} {expr {$gain ? round($gain * 1000 / $span) / 1000.0 : 0}}
+            }]]
         }
-        lappend requests [list get [dict get $plan errorSource] -lid [dict get $agent lid] \
-            -port $number -fields [dict get $plan faults]]
-        dict get $agent lid
-    }]
-    foreach lid $asked result [batch $port "Looking for errors" $requests] {
-        if {[dict get $result status] ne "ok"
-                || [tcl::mathop::| {*}[dict values [dict get $result value]]]} {
-            dict set suspects $lid {}
+        if {$name ni $errorNames} continue
+        foreach row [lsort -unique -integer [concat $full [lsearch -all -glob $gains {[1-9]*}]]] {
+            lset errors $row end+1 $name
+            lset problems $row end+1 [expr {
+                $name in [lindex $saturated $row] ? "$name [lindex $column $row] saturated"
+                : $timed ? [format "%s +%s (%.3g/s)" $name [lindex $gains $row] [lindex $rates $row]]
+                : "$name [lindex $column $row]"}]
         }
     }
-    lmap agent $agents {if {![dict exists $suspects [dict get $agent lid]]} continue; set agent}
+    if {$timed} {dict set columns reset $reset}
+    dict replace $columns saturated $saturated errors $errors problems [lmap list $problems {join $list ", "}]
 }
 
-# For each port of these agents: the start of its row, and its plan.
-proc ::ibis::tool::counters::Targets {fabric agents} {
-    if {![llength $agents]} return
-    set ports [index $fabric]
-    set targets {}
-    foreach agent $agents {
-        foreach number [dict get $agent numbers] {
-            set own [dict get $ports [dict get $agent node] $number]
-            set row [end $own]
-            dict set row peer [if {[dict get $own peer] ne ""} {end [peer $ports $own]}]
-            lappend targets [list $row [dict get $agent plan reads]]
-        }
-    }
-    return $targets
-}
-
-# A row for each target, or nothing where it did not answer.
-proc ::ibis::tool::counters::Read {port targets gapsVariable} {
-    variable unsupported
-    variable errors
-    upvar 1 $gapsVariable gaps
-    set requests {}
-    foreach target $targets {
-        lassign $target row reads
-        foreach {attribute fields -} $reads {
-            lappend requests [list get $attribute -lid [dict get $row lid] \
-                -port [dict get $row port] -fields $fields]
-        }
-    }
-    set results [batch $port "Reading counters" $requests]
-    set next -1
-    lmap target $targets {
-        lassign $target row reads
-        set counters $unsupported
-        lassign {} saturated cause
-        foreach {- - meanings} $reads {
-            set result [lindex $results [incr next]]
-            if {[dict get $result status] ne "ok"} {
-                set cause [dict get $result cause]
-                continue
-            }
-            foreach value [dict values [dict get $result value]] {name most unit} $meanings {
-                if {$value == $most} {lappend saturated $name}
-                dict set counters $name [expr {$value * $unit}]
-            }
-        }
-        if {$cause ne ""} {
-            gap gaps "[label $row]: $cause"
-            list
-        } else {
-            dict replace $row counters $counters saturated $saturated errors [Errors $counters]
-        }
+# The refs of the other ends. A saved cable that is not confirmed leads nowhere.
+proc ::ibis::tool::counters::peers {fabric refs} {
+    lmap peer [$fabric column peer.ref $refs] near [$fabric column stale $refs] far [$fabric column peer.stale $refs] {
+        if {$peer ne "" && !$near && !$far} {set peer}
     }
 }
 
-# The names of the error counters that are above zero.
-proc ::ibis::tool::counters::Errors {counters} {
-    variable errors
-    set names {}
-    foreach name $errors {if {[dict get $counters $name] > 0} {lappend names $name}}
-    return $names
+proc ::ibis::tool::counters::Findings {fabric refs problems} {
+    variable advice
+    dict replace [ibis::fabric::findings $fabric $refs port-errors warning $problems] \
+        peer [$fabric column label [peers $fabric $refs]] advice [lrepeat [llength $refs] $advice]
 }
 
-# NEW, with what each counter gained. That is unknown if it is saturated or was cleared meanwhile.
-proc ::ibis::tool::counters::Difference {old new seconds} {
-    variable errors
-    set saturated [dict get $new saturated]
-    set reset {}
-    set deltas [dict map {name value} [dict get $new counters] {
-        set before [dict get $old counters $name]
-        if {$value eq "" || $name in $saturated} {
-            list
-        } elseif {$value < $before} {
-            lappend reset $name
-            list
-        } else {
-            expr {$value - $before}
-        }
-    }]
-    set rates [dict map {name delta} $deltas {
-        if {$delta ne ""} {expr {$delta ? round($delta * 1000 / $seconds) / 1000.0 : 0}}
-    }]
-    set growing [Errors $deltas]
-    dict replace $new deltas $deltas rates $rates reset $reset errors [lmap name $errors {
-        if {$name ni $growing && $name ni $saturated} continue
-        set name
-    }]
+proc ::ibis::tool::counters::Pick {column rows} {
+    lmap row $rows {lindex $column $row}
 }
 
-# Clears the ports that were read, so that no count is lost unseen. Returns how many.
-proc ::ibis::tool::counters::Clear {port agents rows everything gapsVariable} {
-    upvar 1 $gapsVariable gaps
-    foreach agent $agents {dict set plans [dict get $agent lid] [dict get $agent plan]}
-    lassign {} requests owners failed
-    foreach row $rows {
-        set plan [dict get $plans [dict get $row lid]]
-        set clearing [list PortCounters [dict get $plan faults]]
-        dict set clearing [dict get $plan errorSource] [dict get $plan faults]
-        if {$everything} {
-            variable volume
-            dict lappend clearing PortCounters {*}$volume
-            foreach {attribute fields -} [dict get $plan reads] {
-                dict lappend clearing $attribute {*}$fields
-            }
-        }
-        dict for {attribute fields} $clearing {
-            lappend requests [list clear $attribute -lid [dict get $row lid] \
-                -port [dict get $row port] -fields [lsort -unique $fields]]
-            lappend owners $row
-        }
+# Returns how many of these ports have errors.
+proc ::ibis::tool::counters::AddRows {report fabric refs given} {
+    set timed [dict exists $given interval]
+    set columns [Readings $fabric $refs $timed]
+    set faulty [lsearch -all -not -exact [dict get $columns problems] ""]
+    set problems [Pick [dict get $columns problems] $faulty]
+    set erring [Pick $refs $faulty]
+    if {![dict get $given listall]} {
+        set refs $erring
+        set columns [dict map {key column} $columns {Pick $column $faulty}]
     }
-    foreach row $owners result [batch $port "Clearing counters" $requests] {
-        if {[dict get $result status] eq "ok"} continue
-        gap gaps "[label $row]: [dict get $result cause]"
-        dict set failed [list [dict get $row lid] [dict get $row port]] {}
+    if {![dict get $given metrics]} {$fabric confirm $refs}
+    set peers [peers $fabric $refs]
+    foreach name $::ibis::tool::counters::shown {
+        if {[$report wants ports text.$name]} {dict set columns text.$name [Cells $columns $name $timed]}
     }
-    expr {[llength $rows] - [dict size $failed]}
-}
-
-proc ::ibis::tool::counters::Cell {row name} {
-    if {$name in [dict get $row saturated]} {return saturated}
-    if {[dict get $row counters $name] eq ""} {return unsupported}
-    if {![dict exists $row rates]} {return [dict get $row counters $name]}
-    if {$name in [dict get $row reset]} {return cleared}
-    expr {round([dict get $row rates $name])}
-}
-
-proc ::ibis::tool::counters::ErrorCell {row} {
-    join [lmap name [dict get $row errors] {
-        if {$name in [dict get $row saturated]} {
-            string cat $name " " [dict get $row counters $name] " saturated"
-        } elseif {[dict exists $row deltas]} {
-            format "%s +%s (%.3g/s)" $name [dict get $row deltas $name] [dict get $row rates $name]
-        } else {
-            string cat $name " " [dict get $row counters $name]
-        }
-    }] ", "
-}
-
-proc ::ibis::tool::counters::Print {result args} {
-    if {[dict exists $result prometheus]} {return [dict get $result prometheus]}
-    set columns {PortXmitBytes PortRcvBytes PortXmitPkts PortRcvPkts PortXmitWait}
-    set timed [dict exists $result seconds]
-    if {![dict get [Parse $args] listall]} {
-        set columns [lrange $columns 0 1]
+    if {[$report wants ports text.peer]} {
+        dict set columns text.peer [lmap label [$fabric column label $peers] {expr {$label eq "" ? "-" : $label}}]
     }
-    set rows [lmap row [dict get $result ports] {
-        list [label $row] [dict get $row lid] [label [dict get $row peer]] \
-            {*}[lmap name $columns {Cell $row $name}] [ErrorCell $row]
-    }]
-    set headings [lmap name $columns {string cat [string range $name 4 end] [lrepeat $timed /s]}]
+    $report add ports -columns [dict merge $columns \
+        [wantedColumns $report ports $fabric $refs {node node  name name  port port  lid lid  text.port label}] \
+        [wantedColumns $report ports $fabric $peers {peer.node node  peer.name name  peer.port port  peer.lid lid}]]
+    $report add faults -columns [Findings $fabric $erring $problems]
+    llength $erring
+}
+
+# A counter, or its rate, as a table shows it.
+proc ::ibis::tool::counters::Cells {columns name timed} {
+    set values [dict get $columns counters.$name]
+    lmap value $values saturated [dict get $columns saturated] rate [if {$timed} {dict get $columns rates.$name}] {
+        expr {$name in $saturated ? "saturated" : $value eq "" ? "unsupported" : !$timed ? $value
+            : $rate eq "" ? "cleared" : round($rate)}
+    }
+}
+
+proc ::ibis::tool::counters::Layout {args} {
+    namespace upvar [namespace current] names names shown shown
+    set given [Parse $args]
+    set timed [dict exists $given interval]
+    set columns {
+        {node - string} {name - string} {port - number} {text.port Port string table} {lid LID number}
+        {peer.node - string} {peer.name - string} {peer.port - number} {peer.lid - number}
+        {text.peer Peer string table}
+    }
+    foreach name [lrange $shown 0 [expr {[dict get $given listall] ? "end" : 1}]] {
+        lappend columns [list text.$name [string range $name 4 end][lrepeat $timed /s] name table]
+    }
+    foreach group [list counters {*}[if {$timed} {list deltas rates}]] {
+        foreach name $names {lappend columns [list $group.$name - number]}
+    }
+    foreach key [list saturated errors {*}[lrepeat $timed reset]] {lappend columns [list $key - {list string}]}
+    lappend columns {problems Errors string table}
+    list tables [list ports $columns] text [lrepeat [dict get $given prometheus] prometheus]
+}
+
+proc ::ibis::tool::counters::Summary {result args} {
     set parts [list [count [dict get $result total] port] "[dict get $result findings] with errors"]
-    if {$timed} {lset parts 1 [format "%s in %.3f s" [lindex $parts 1] [dict get $result seconds]]}
+    if {[dict exists $result seconds]} {lset parts 1 [format "%s in %.3f s" [lindex $parts 1] [dict get $result seconds]]}
     if {[dict exists $result cleared]} {lappend parts "[dict get $result cleared] cleared since"}
-    paragraphs [table [list Port LID Peer {*}$headings Errors] $rows] [summary $result {*}$parts]
-}
-
-# A port with no cable has no peer, which is null.
-proc ::ibis::tool::counters::Json {result args} {
-    dict set result ports [lmap row [dict get $result ports] {
-        set peer [dict get $row peer]
-        dict set row peer [expr {$peer eq "" ? "null" : [ibis::json::encode $ibis::tool::endShape $peer]}]
-    }]
-    json {
-        total number findings number seconds number cleared number
-        ports {list {dict {
-            port number lid number peer json saturated {list string} errors {list string}
-            reset {list string} counters {dict {* number}} deltas {dict {* number}}
-            rates {dict {* number}}
-        }}}
-    } $result
+    return $parts
 }
 
 ibis::verb counters ::ibis::tool::counters::Verb [list \
     summary "Read the counters of all ports, and list those with errors" \
+    group faults \
+    arguments ?PLACE...? \
+    examples {
+        {ibis counters  # the ports that have counted errors}
+        {ibis counters leaf-1-0  # every port of one switch}
+        {ibis counters -interval 0.1 -errors  # what is counting errors now}
+    } \
     options [list \
-        {-all {} "list every port"} \
-        {-node WHERE "every port of this node: a name, LID, GUID or route"} \
-        {-port N "with -node, only this port"} \
+        {-all {} "list every port; and clear every match, where a place has several"} \
+        {-node PLACE "the same as a place"} \
+        {-port N "with a place, only this port"} \
         {-interval SECONDS "read twice, and list every port's gains and rates"} \
-        {-errors {} "with -node or -interval, still list only ports with errors"} \
+        {-errors {} "with a place or -interval, still list only ports with errors"} \
         {-clear {} "zero all counters after reading them"} \
         {-clearerrors {} "zero only the error counters"} \
         {-prometheus {} "print every port in Prometheus' text format"} \
         {-textfile FILE "write that text to a file, atomically"} \
         $ibis::fabric::option] \
-    print ::ibis::tool::counters::Print \
-    json ::ibis::tool::counters::Json \
-    failed {::ibis::tool::failed findings}]
+    report {
+        tables {ports {}}
+        findings {faults json}
+        gaps gaps
+        values {total number findings number seconds number cleared number}
+        checks port-errors
+        adapt ::ibis::tool::counters::Layout
+        summary ::ibis::tool::counters::Summary
+    }]

@@ -1,7 +1,8 @@
 # The verb `draw`. It places the nodes itself, since Graphviz takes minutes to lay out a large fat
 # tree, and Graphviz only paints them.
 
-package require ibis::tools::links
+package require ibis::tools::countersweep
+package require ibis::tools::linkrules
 
 namespace eval ::ibis::tool::draw {
     namespace path ::ibis::tool
@@ -15,6 +16,7 @@ namespace eval ::ibis::tool::draw {
         errors   {#8250df solid  "with errors"}
         slow     {#e8790c solid  "too slow"}
         unknown  {#57606a dotted "of unknown rate"}
+        unchecked {#57606a dashed "not wholly read"}
         unread   {#d1242f dotted "to a silent node"}
     }
     variable fills {Switch #dbe9f9 CA #f3f4f6 Router #e6f4dc Unread #ffffff}
@@ -35,13 +37,15 @@ proc ::ibis::tool::draw::Verb {port args} {
         ibis::refuse "-hosts must be auto, show or fold, not [ibis::quote [dict get $given hosts]]"
     }
     set expected [if {[dict exists $given expect]} {links::parseRate [dict get $given expect]}]
-    ibis::fabric::using $port $given fabric {
+    set needs [lrepeat [dict get $given errors] PortCounters PortCountersExtended]
+    ibis::fabric::using $port $given fabric -needs $needs {
+        lassign [if {[dict get $given errors]} {Erring $fabric}] erring unread
+        set judgement [links::judge $fabric $expected [dict get $given strict]]
+        links::unjudged $fabric $judgement
+        set graph [Graph $fabric $judgement $erring $unread]
         set gaps [gaps $fabric]
-        set erring [if {[dict get $given errors]} {Erring $port $fabric gaps}]
-        set links [links::judge $fabric $expected [dict get $given strict]]
-        links::unjudged $links gaps
-        set graph [Graph $fabric $links $erring]
         set summary [$fabric summary]
+        dict set summary gaps [llength $gaps]
         dict set summary inner [dict size [aggregationNodes $fabric]]
         dict incr summary cas -[dict get $summary inner]
     }
@@ -53,7 +57,7 @@ proc ::ibis::tool::draw::Verb {port args} {
     set bytes [encoding convertto utf-8 $picture]
     if {$format ne "dot"} {set bytes [Paint $bytes $format]}
     set faulty [lmap edge [dict get $graph edges] {
-        if {[dict get $edge fault] in {"" unknown}} continue
+        if {[dict get $edge fault] in {"" unknown unchecked}} continue
         dict filter $edge key a b fault remark
     }]
     set result [dict create file $path format $format nodes [dict get $summary nodes] \
@@ -66,36 +70,60 @@ proc ::ibis::tool::draw::Verb {port args} {
     dict set result gaps $gaps
 }
 
-# {node port} -> the names of its error counters that are above zero.
-proc ::ibis::tool::draw::Erring {port fabric gapsVariable} {
-    upvar 1 $gapsVariable gaps
-    set counters [$port counters -fabric $fabric]
-    set gaps [dict get $counters gaps]
-    concat {*}[lmap row [dict get $counters ports] {
-        list [list [dict get $row node] [dict get $row port]] [dict get $row errors]
-    }]
+# Returns two dicts by ref: the error counters that are above zero, and why a port was not read.
+proc ::ibis::tool::draw::Erring {fabric} {
+    $fabric confirm
+    set ports [$fabric select -where {peer ne {}}]
+    set countable [counters::countable $fabric $ports]
+    set refs [counters::erring $fabric $countable]
+    lassign {} erring unread
+    dict for {name found} [counters::values $fabric $refs $ibis::tool::counters::errors] {
+        foreach ref $refs value [lindex $found 0] {if {$value ne "" && $value} {dict lappend erring $ref $name}}
+    }
+    foreach ref [counters::unread $fabric $ports] {dict set unread $ref "its counters were not read"}
+    foreach ref [$fabric filter $ports {stale eq 1}] {dict set unread $ref "the saved fabric was not confirmed here"}
+    list $erring $unread
 }
 
-# A dict of `nodes`, by id, and `edges`. A node that did not answer is drawn too.
-proc ::ibis::tool::draw::Graph {fabric links erring} {
-    foreach node [$fabric nodes] {dict set nodes [dict get $node id] [dict replace $node hosts 0]}
-    set edges [lmap link $links {
-        set errors {}
-        foreach side {a b} {
-            set key [list [dict get $link $side node] [dict get $link $side port]]
-            if {[dict exists $erring $key]} {lappend errors {*}[dict get $erring $key]}
+proc ::ibis::tool::draw::Ends {fabric refs} {
+    rowsOf [$fabric columns {node name port lid} $refs]
+}
+
+# A dict of `nodes`, by id, and `edges`. A node that did not answer is drawn too, and one that
+# answered only in part has its `gaps`.
+proc ::ibis::tool::draw::Graph {fabric judgement erring unread} {
+    foreach node [$fabric nodes] {dict set nodes [dict get $node id] [dict replace $node hosts 0 gaps {}]}
+    foreach gap [$fabric gaps] {
+        set id [dict get $gap node]
+        if {$id eq "" || [dict get $gap attribute] eq "NodeInfo"} continue
+        dict set nodes $id gaps [list {*}[dict get $nodes $id gaps] [dict get $gap message]]
+        if {[dict get $gap attribute] eq "PortInfo" && [dict get $gap port]} {
+            set ref [expr {[$fabric ref -id $id] / 256 * 256 + [dict get $gap port]}]
+            dict set unread $ref "its state was not read"
+        }
+    }
+    lassign $judgement refs verdicts indexes
+    set peers [$fabric column peer.ref $refs]
+    set edges [lmap ref $refs peer $peers a [Ends $fabric $refs] b [Ends $fabric $peers] index $indexes {
+        set link [lindex $verdicts $index]
+        lassign {} errors doubts
+        foreach end [list $ref $peer] {
+            if {[dict exists $erring $end]} {lappend errors {*}[dict get $erring $end]}
+            if {[dict exists $unread $end]} {lappend doubts [dict get $unread $end]}
         }
         set fault [expr {"inactive" in [dict get $link flags] ? "inactive" : $errors ne "" ? "errors"
-            : [dict get $link faulty] ? "slow" : "unknown" in [dict get $link flags] ? "unknown" : ""}]
-        set remark [if {[dict get $link faulty] || $fault eq "unknown"} {list [links::remark $link]}]
-        dict replace $link fault $fault remark [join [concat $remark [lsort -unique $errors]] "; "] \
+            : [dict get $link faulty] ? "slow" : $doubts ne "" ? "unchecked"
+            : "unknown" in [dict get $link flags] ? "unknown" : ""}]
+        set remark [if {[dict get $link faulty] || $fault eq "unknown"} {list [dict get $link remark]}]
+        dict create a $a b $b fault $fault \
+            remark [join [concat $remark [lsort -unique $errors] [lsort -unique $doubts]] "; "] \
             caption [expr {$fault eq "inactive" ? [dict get $link state]
-                : $fault eq "errors" ? $fault : [rate $link]}]
+                : $fault eq "errors" ? $fault : $fault eq "unchecked" ? "?" : [rate $link]}]
     }]
     foreach gap [$fabric gaps] {
         if {[dict get $gap attribute] ne "NodeInfo" || [dict get $gap node] eq ""} continue
         set id ?[dict size $nodes]
-        dict set nodes $id [dict create id $id name ? type Unread role {} hosts 0 lid {}]
+        dict set nodes $id [dict create id $id name ? type Unread role {} hosts 0 lid {} gaps {}]
         lappend edges [dict create a [dict filter $gap key node name port] \
             b [list node $id name ? port 0] fault unread remark [dict get $gap message] caption ""]
     }
@@ -141,11 +169,16 @@ proc ::ibis::tool::draw::Tiers {graph} {
 # Turns each host with no faulty link into a count on its switches. Aggregation nodes go uncounted.
 proc ::ibis::tool::draw::Fold {graph} {
     dict with graph {}
-    set folded [dict filter $nodes script {id node} {expr {[dict get $node type] eq "CA"}}]
+    set folded [dict filter $nodes script {id node} {
+        expr {[dict get $node type] eq "CA" && ![llength [dict get $node gaps]]}
+    }]
+    # Where little was read, the title and the links between switches say so.
+    set unchecked [llength [lmap edge $edges {if {[dict get $edge fault] ne "unchecked"} continue}]]
+    set plain [list "" unknown {*}[lrepeat [expr {$unchecked > $::ibis::tool::draw::mostHosts}] unchecked]]
     foreach edge $edges {
         set ends [list [dict get $edge a node] [dict get $edge b node]]
         # The first end is a switch if either is.
-        if {[dict get $edge fault] ni {"" unknown} || [dict get $nodes [lindex $ends 0] type] ne "Switch"} {
+        if {[dict get $edge fault] ni $plain || [dict get $nodes [lindex $ends 0] type] ne "Switch"} {
             foreach id $ends {dict unset folded $id}
         }
     }
@@ -268,6 +301,9 @@ proc ::ibis::tool::draw::Dot {graph rows summary} {
             lappend title "<font color=\"[lindex $look 0]\">[count $number link] [lindex $look 2]</font>"
         }
     }
+    if {[dict get $summary gaps]} {
+        lappend title "<font color=\"#d1242f\">incomplete: [count [dict get $summary gaps] gap]</font>"
+    }
     set lines [list "graph fabric \{" \
         "graph \[layout=nop2, outputorder=edgesfirst, pad=0.15, fontname=Helvetica,\
             fontsize=[expr {max(13, $width / 110)}], label=< <br/>[join $title {; }]>\]" \
@@ -280,7 +316,9 @@ proc ::ibis::tool::draw::Dot {graph rows summary} {
             string cat "  [Quote $id] \[label=[Quote {*}[dict get $captions $id]],\
                 pos=\"[join [dict get $places $id] ,]\",\
                 fillcolor=\"[dict get $fills [dict get $node type]]\",\
-                tooltip=[Tip [dict get $node name] "$id, LID [dict get $node lid]"]\]"
+                tooltip=[Tip [dict get $node name] "$id, LID [dict get $node lid]" \
+                    {*}[lrange [dict get $node gaps] 0 15]]" \
+                [if {[llength [dict get $node gaps]]} {string cat {, style="filled,rounded,dashed", color="#d1242f"}}] \]
         }] "\}"
     }
     lappend lines {*}[Edges [dict get $graph edges] $places $width $rise] "\}\n"

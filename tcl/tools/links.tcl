@@ -1,242 +1,188 @@
 # The verb `links`: every link's state and rate, held against what its ends could do.
 
-package require ibis::tools
+package require ibis::tools::linkrules
 
 namespace eval ::ibis::tool::links {
-    namespace path ::ibis::tool
-
-    # Each from the least to the most. The code of 2x comes after that of 12x.
-    variable order {
-        width {1x 2x 4x 8x 12x}
-        speed {SDR DDR QDR FDR10 FDR EDR HDR NDR XDR}
+    variable checks {link-state link-rate link-planes link-training}
+    variable advice {
+        link-state "a subnet manager makes it Active: see whether one runs"
+        link-rate "reseat or replace the cable, then `ibis link reset`"
+        link-planes "reseat or replace the cable"
+        link-training "reseat or replace the cable"
+        limited "`ibis link width all` and `ibis link speed all` lift the limit"
     }
 }
 
 proc ::ibis::tool::links::Verb {port args} {
     set given [ibis::parse links $args]
     set expected [if {[dict exists $given expect]} {parseRate [dict get $given expect]}]
-    ibis::fabric::using $port $given fabric {
-        set links [judge $fabric $expected [dict get $given strict]]
-        set unlinked [Unlinked $fabric [dict get $given down]]
-        set gaps [gaps $fabric]
-        unjudged $links gaps
-        if {[dict get [$fabric summary] source] ne "walk" && $expected eq ""} {
-            ibis::warn "a text file holds no states or capabilities: give -expect, or save as JSON"
+    ibis::report::build links $args report {
+        ibis::fabric::using $port $given fabric -report $report {
+            Fill $report $fabric $given $expected
         }
     }
-    set total [llength $links]
-    if {!$total && ![llength $gaps]} {gap gaps "the fabric has no link"}
-    set findings [llength [Faulty [concat $links $unlinked]]]
-    if {[dict get $given faulty]} {set links [Faulty $links]}
-    dict create links $links unlinked $unlinked total $total findings $findings gaps $gaps
 }
 
-proc ::ibis::tool::links::Faulty {rows} {
-    lmap row $rows {if {![dict get $row faulty]} continue; set row}
-}
-
-# "4xHDR", "4x" or "HDR" as a dict of width, speed or both.
-proc ::ibis::tool::links::parseRate {word} {
-    variable order
-    regexp -nocase {^\s*(\d+x)?\s*(.*\S)?\s*$} $word - width speed
-    set rate [dict filter [list width [string tolower $width] speed [string toupper $speed]] value ?*]
-    set unknown [lmap {key value} $rate {expr {[rank $key $value] < 0}}]
-    if {![dict size $rate] || 1 in $unknown} {
-        ibis::refuse "bad rate [ibis::quote $word]: give a width, a speed or both, such as 4xHDR"
+proc ::ibis::tool::links::Fill {report fabric given expected} {
+    set judgement [judge $fabric $expected [dict get $given strict]]
+    set ports [chosenPorts $fabric [dict get $given place]]
+    if {[llength [dict get $given place]]} {set judgement [At $fabric $judgement $ports]}
+    set total [llength [lindex $judgement 0]]
+    unjudged $fabric $judgement
+    if {[dict get [$fabric summary] source] ne "walk" && $expected eq ""} {
+        ibis::warn "a text file holds no states or capabilities: give -expect, or save as JSON"
     }
-    return $rate
-}
+    if {![dict get [$fabric summary] links] && ![llength [gaps $fabric]]} {$fabric miss "the fabric has no link"}
 
-# The place of a width or speed among its like, or -1.
-proc ::ibis::tool::links::rank {key value} {
-    variable order
-    lsearch -exact [dict get $order $key] $value
-}
-
-proc ::ibis::tool::links::Below {key value limit} {
-    expr {[rank $key $value] >= 0 && [rank $key $value] < [rank $key $limit]}
-}
-
-# The most of KEY that both ends have enabled.
-proc ::ibis::tool::links::Allowed {link key} {
-    foreach value [lreverse [dict get $link a enabled${key}s]] {
-        if {$value in [dict get $link b enabled${key}s]} {return $value}
+    set faulty [those $judgement {[dict get $verdict faulty]}]
+    set unlinked [$fabric filter $ports {peer eq {} port > 0}]
+    AddLinks $report $fabric [expr {[dict get $given faulty] ? $faulty : $judgement}]
+    if {![dict get $given down] && ![llength [dict get $given place]]} {
+        set unlinked [$fabric filter $unlinked {physical ni {Polling Sleep {}}}]
     }
+    AddUnlinked $report $fabric $unlinked
+    set findings 0
+    EachFindings $fabric $faulty $unlinked columns {
+        $report add faults -columns $columns
+        incr findings [llength [dict get $columns check]]
+    }
+    set excused [those $judgement {[dict get $verdict limited] && ![dict get $verdict faulty]}]
+    $report set total $total findings $findings excused [llength [lindex $excused 0]]
 }
 
-# A row for each link of the fabric. EXPECTED, from parseRate, replaces what the ends support.
-proc ::ibis::tool::links::judge {fabric {expected {}} {strict 0}} {
-    set links [$fabric links]
-    set inner [aggregationNodes $fabric]
-    set usual [UsualPlanes $fabric $links]
-    lassign {} fastest kinds
-    set rows [lmap link $links {
-        set isInner [expr {[dict exists $inner [dict get $link b node]]
-            || [dict exists $inner [dict get $link a node]]}]
-        set row [Row $link $expected $isInner $usual]
-        dict set row split [expr {[dict get $row limited] && [IsSplit $fabric $link]}]
-        lappend kinds [set kind [list [rate $row bestwidth bestspeed] $isInner \
-            [dict get $row split] [expr {[dict get $row planes] > 1}]]]
-        if {![dict exists $fastest $kind] || [Pace $row] > [dict get $fastest $kind]} {
-            dict set fastest $kind [Pace $row]
-        }
-        set row
+# The findings of all links, for other tools. An unknown rate is added to the fabric's gaps.
+proc ::ibis::tool::links::findings {fabric {expected {}} {strict 0}} {
+    set judgement [judge $fabric $expected $strict]
+    unjudged $fabric $judgement
+    set findings {}
+    EachFindings $fabric [those $judgement {[dict get $verdict faulty]}] \
+        [$fabric select -where {peer eq {} port > 0}] columns {
+        lappend findings {*}[rowsOf $columns]
+    }
+    return $findings
+}
+
+# The judgement of the links that have an end among the ports.
+proc ::ibis::tool::links::At {fabric judgement ports} {
+    lassign $judgement refs verdicts indexes
+    foreach ref [concat $ports [$fabric column peer.ref $ports]] {set chosen($ref) {}}
+    set places [lsearch -all [lmap ref $refs {info exists chosen($ref)}] 1]
+    list [lmap place $places {lindex $refs $place}] $verdicts [lmap place $places {lindex $indexes $place}]
+}
+
+# For each index, the value of its verdict.
+proc ::ibis::tool::links::Spread {values indexes} {
+    lmap index $indexes {lindex $values $index}
+}
+
+proc ::ibis::tool::links::AddLinks {report fabric judgement} {
+    lassign $judgement refs verdicts indexes
+    set verdicts [lmap verdict $verdicts {
+        dict replace $verdict text.rate [rate $verdict] text.mark [expr {
+            [dict get $verdict faulty] ? "!" : "unknown" in [dict get $verdict flags] ? "?" : ""}]
     }]
-    if {$strict || $expected ne ""} {return $rows}
-    # Settings that hold all like links at one rate are the site's choice, and no fault. One lane
-    # is nobody's choice, except for the planes of XDR.
-    lmap row $rows kind $kinds {
-        if {[dict get $row limited] && "inactive" ni [dict get $row flags]
-                && ([dict get $row width] ne "1x" || [dict get $row planes] > 1
-                    || [dict get $row speed] eq "XDR")
-                && [Pace $row] == [dict get $fastest $kind]} {
-            dict set row faulty 0
+    set ends {
+        a.node node  a.name name  a.port port  a.lid lid  text.a label
+        b.node peer  b.name peer.name  b.port peerport  b.lid peer.lid  text.b peer.label
+    }
+    foreach some [ibis::fabric::chunks $refs] theirs [ibis::fabric::chunks $indexes] {
+        set columns [wantedColumns $report links $fabric $some $ends]
+        foreach key [dict keys [lindex $verdicts 0]] {
+            if {![$report wants links $key]} continue
+            dict set columns $key [Spread [lmap verdict $verdicts {dict get $verdict $key}] $theirs]
         }
-        set row
+        $report add links -columns $columns
     }
 }
 
-# FDR10 has QDR's nominal rate, and carries more.
-proc ::ibis::tool::links::Pace {row} {
-    if {[dict get $row gbps] eq ""} {return 0}
-    expr {[dict get $row gbps] + ([dict get $row speed] eq "FDR10")}
+# A port with no link that trains without end has a cable, and a bad one.
+proc ::ibis::tool::links::IsTroubled {physical} {
+    expr {$physical ni {Polling Sleep Disabled {}}}
 }
 
-# A split cage is two neighbouring ports of a switch, each with at most two lanes enabled.
-proc ::ibis::tool::links::IsSplit {fabric link} {
-    foreach side {a b} {
-        set own [dict get $link $side]
-        if {[dict get $own type] ne "Switch" || [lindex [dict get $own enabledwidths] end] ne "2x"} continue
-        set id [dict get $own node]
-        foreach number [list [expr {[dict get $own port] - 1}] [expr {[dict get $own port] + 1}]] {
-            if {$number >= 1 && $number <= [dict get [$fabric node -id $id] ports]
-                && [lindex [dict get [$fabric port -id $id -port $number] enabledwidths] end] eq "2x"} {
-                return 1
-            }
-        }
-    }
-    return 0
-}
-
-# Adapter's id -> the most planes that an adapter of its model has up, where that is several.
-proc ::ibis::tool::links::UsualPlanes {fabric links} {
-    set most {}
-    foreach link $links {
-        set count [llength [planes [dict get $link b]]]
-        if {$count == 1} continue
-        set model [dict filter [$fabric node -id [dict get $link b node]] key device ports]
-        if {![dict exists $most $model] || $count > [dict get $most $model]} {dict set most $model $count}
-    }
-    set usual {}
-    foreach node [if {[dict size $most]} {$fabric nodes CA}] {
-        set model [dict filter $node key device ports]
-        if {[dict exists $most $model]} {dict set usual [dict get $node id] [dict get $most $model]}
-    }
-    return $usual
-}
-
-# The link to an aggregation node IS_INNER: it lies within the chip, so its rate is not judged.
-proc ::ibis::tool::links::Row {link expected isInner usual} {
-    set flags {}
-    set state [dict get $link state]
-    foreach side {a b} {
-        if {[dict get $link $side physical] ni {LinkUp {}}} {set state [dict get $link $side physical]}
-    }
-    if {$state ni {Active {}}} {lappend flags inactive}
-    set planes [llength [planes [dict get $link b]]]
-    set explained {}
-    foreach key {width speed} flag {narrow slow} {
-        if {$isInner} break
-        set value [dict get $link $key]
-        if {$expected ne ""} {
-            dict set link best$key [dict get [dict merge $link $expected] $key]
-            if {![dict exists $expected $key]} continue
-        }
-        if {[rank $key $value] < 0} {
-            if {"inactive" ni $flags && "unknown" ni $flags} {lappend flags unknown}
-        } elseif {$key eq "width" && [dict exists $expected width]
-                && [scan $value %d] * $planes >= [scan [dict get $expected width] %d]} {
-            # An expected width is that of all planes together.
-        } elseif {[Below $key $value [dict get $link best$key]]} {
-            lappend flags $flag
-            lappend explained [expr {[Allowed $link $key] eq $value}]
-        }
-    }
-    if {[dict exists $usual [dict get $link b node]] && $planes < [dict get $usual [dict get $link b node]]} {
-        lappend flags planes
-        lappend explained 0
-    }
-    dict create a [end [dict get $link a]] b [end [dict get $link b]] state $state \
-        {*}[dict filter $link key width speed gbps bestwidth bestspeed] flags $flags \
-        planes $planes split 0 limited [expr {[llength $explained] && 0 ni $explained}] \
-        faulty [expr {$flags ni {{} unknown}}]
-}
-
-# Adds a gap if some of these rows have a rate that is not known.
-proc ::ibis::tool::links::unjudged {rows gapsVariable} {
-    upvar 1 $gapsVariable gaps
-    set unknown [lmap row $rows {if {"unknown" ni [dict get $row flags]} continue; set row}]
-    if {![llength $unknown]} return
-    gap gaps "the rate of [count [llength $unknown] link] is not known, first at\
-        [label [dict get [lindex $unknown 0] a]]"
-}
-
-# Ports with no link. One that trains without end has a cable, and a bad one.
-proc ::ibis::tool::links::Unlinked {fabric all} {
-    lmap port [$fabric ports] {
-        if {[dict get $port peer] ne "" || [dict get $port port] == 0} continue
-        set physical [dict get $port physical]
-        if {!$all && $physical in {Polling Sleep {}}} continue
-        dict create {*}[end $port] state [dict get $port state] physical $physical \
-            faulty [expr {$physical ni {Polling Sleep Disabled {}}}]
+proc ::ibis::tool::links::AddUnlinked {report fabric refs} {
+    foreach some [ibis::fabric::chunks $refs] {
+        set physicals [$fabric column physical $some]
+        set faulty [lmap physical $physicals {IsTroubled $physical}]
+        $report add unlinked -columns [dict replace [wantedColumns $report unlinked $fabric $some {
+            node node  name name  port port  lid lid  state state  physical physical  text.a label
+        }] faulty $faulty text.mark [lmap flag $faulty {expr {$flag ? "!" : ""}}] \
+            text.b [lrepeat [llength $some] -] remark [lmap physical $physicals {
+                expr {$physical eq "LinkUp" ? "LinkUp, but its peer was not read" : $physical}
+            }]]
     }
 }
 
-# What is wrong with a link, in words.
-proc ::ibis::tool::links::remark {link} {
-    set flags [dict get $link flags]
-    set remarks [if {"inactive" in $flags} {list "not Active"}]
-    if {"unknown" in $flags} {lappend remarks "rate not known"}
-    if {"planes" in $flags} {lappend remarks "only [count [dict get $link planes] plane] up"}
-    set below [lsearch -all -inline -regexp $flags {narrow|slow}]
-    if {[dict get $link split] && $below eq "narrow"} {lassign {} below; lappend remarks "split port"}
-    if {[llength $below]} {
-        set how [expr {[dict get $link limited] ? " by its settings" : ""}]
-        lappend remarks "[join $below { and }]$how: could be [rate $link bestwidth bestspeed]"
+# Runs BODY with the columns of some findings at a time in VARIABLE.
+proc ::ibis::tool::links::EachFindings {fabric faulty unlinked variable body} {
+    variable advice
+    upvar 1 $variable columns
+    lassign $faulty refs verdicts indexes
+    lassign {} checks messages remedies
+    foreach verdict $verdicts {
+        set flags [dict get $verdict flags]
+        set check [expr {"inactive" in $flags ? "link-state" : "planes" in $flags ? "link-planes" : "link-rate"}]
+        lappend checks $check
+        lappend messages [string trimleft "[rate $verdict], [dict get $verdict remark]" ", "]
+        lappend remedies [dict get $advice [expr {
+            $check eq "link-rate" && [dict get $verdict limited] ? "limited" : $check}]]
     }
-    join $remarks "; "
+    foreach some [ibis::fabric::chunks $refs] theirs [ibis::fabric::chunks $indexes] {
+        set columns [ibis::fabric::findings $fabric $some link-rate error [Spread $messages $theirs]]
+        dict set columns check [Spread $checks $theirs]
+        dict set columns advice [Spread $remedies $theirs]
+        uplevel 1 $body
+    }
+    foreach some [ibis::fabric::chunks [$fabric filter $unlinked {physical ni {Polling Sleep Disabled {}}}]] {
+        set columns [ibis::fabric::findings $fabric $some link-training error \
+            [lmap physical [$fabric column physical $some] {
+                expr {$physical eq "LinkUp" ? "LinkUp, but its peer was not read" : "it stays in $physical"}
+            }]]
+        dict set columns advice [lrepeat [llength $some] [dict get $advice link-training]]
+        uplevel 1 $body
+    }
 }
 
-proc ::ibis::tool::links::Print {result args} {
-    set excused 0
-    set rows [lmap link [dict get $result links] {
-        dict with link {}
-        if {!$faulty && $limited} {incr excused}
-        list [expr {$faulty ? "!" : "unknown" in $flags ? "?" : ""}] [label $a] [dict get $a lid] [label $b] [dict get $b lid] \
-            $state $width$speed $gbps [remark $link]
-    }]
-    foreach own [dict get $result unlinked] {
-        dict with own {}
-        lappend rows [list [expr {$faulty ? "!" : ""}] [label $own] $lid - "" $state "" "" \
-            [expr {$physical eq "LinkUp" ? "LinkUp, but its peer was not read" : $physical}]]
-    }
-    set parts [list [count [dict get $result total] link] "[dict get $result findings] faulty"]
-    if {$excused} {lappend parts "$excused set alike below what they support, which only -strict counts"}
-    paragraphs [table {"" Port LID Peer LID State Rate Gb/s Remark} $rows] [summary $result {*}$parts]
+proc ::ibis::tool::links::Summary {result args} {
+    set excused [dict get $result excused]
+    list [count [dict get $result total] link] "[dict get $result findings] faulty" \
+        {*}[lrepeat [expr {$excused > 0}] "$excused set alike below what they support, which only -strict counts"]
 }
 
 ibis::verb links ::ibis::tool::links::Verb [list \
     summary "List every link, and flag those that are slow or not Active" \
+    group look \
+    arguments ?PLACE...? \
+    examples {
+        {ibis links -faulty  # slow links, and those that are not Active}
+        {ibis links leaf-1-0/1..4  # some ports of a switch}
+        {ibis links 'host-1-*' --csv}
+    } \
     options [list \
         {-faulty {} "only the faulty ones"} \
         {-down {} "also the ports with no cable"} \
         {-expect RATE "judge by this rate, such as 4xHDR, not by what the ends support"} \
         {-strict {} "count a limit that is set on all like links as a fault, too"} \
         $ibis::fabric::option] \
-    print ::ibis::tool::links::Print \
-    json [list ::ibis::tool::json [list total number findings number \
-        links [list list [list dict [list a $ibis::tool::endShape b $ibis::tool::endShape \
-            state name width name speed name gbps number bestwidth name bestspeed name \
-            flags {list string} limited boolean faulty boolean planes number split boolean]]] \
-        unlinked {list {dict {port number lid number state name physical name faulty boolean}}}]] \
-    failed {::ibis::tool::failed findings}]
+    report [list \
+        tables {
+            links {
+                {a.node - string} {a.name - string} {a.port - number} {text.mark "" string table}
+                {text.a Port string table} {a.lid LID number} {b.node - string} {b.name - string}
+                {b.port - number} {text.b Peer string table} {b.lid LID number} {state State name}
+                {width - name} {speed - name} {text.rate Rate string table} {gbps Gb/s number}
+                {remark Remark string table} {bestwidth - name} {bestspeed - name} {flags - {list string}}
+                {planes - number} {split - boolean} {limited - boolean} {faulty - boolean}
+            }
+            unlinked {
+                {node - string} {name - string} {port - number} {text.mark "" string table}
+                {text.a Port string table} {lid LID number} {text.b Peer string table}
+                {text.lid LID string table} {state State name} {text.rate Rate string table}
+                {text.gbps Gb/s string table} {remark Remark string table} {physical - name} {faulty - boolean}
+            }
+        } \
+        findings {faults json} \
+        gaps gaps \
+        values {total number findings number excused number} \
+        checks $ibis::tool::links::checks \
+        summary ::ibis::tool::links::Summary]]

@@ -7,11 +7,12 @@ nobase_dist_package_DATA += \
 	tcl/tools/conform.tcl \
 	tcl/tools/conformchecks.tcl \
 	tcl/tools/conformstatus.tcl \
-	tcl/tools/counteragents.tcl \
 	tcl/tools/counters.tcl \
+	tcl/tools/countersweep.tcl \
 	tcl/tools/draw.tcl \
 	tcl/tools/link.tcl \
 	tcl/tools/linkplaces.tcl \
+	tcl/tools/linkrules.tcl \
 	tcl/tools/links.tcl \
 	tcl/tools/prometheus.tcl \
 	tcl/tools/routecheck.tcl \

@@ -11,11 +11,12 @@ proc ::ibis::tool::prometheus::Quote {text} {
     return "\"[join $lines {\n}]\""
 }
 
-proc ::ibis::tool::prometheus::Labels {prefix end} {
-    if {$end eq ""} {set end {node {} name {} port {}}}
-    join [lmap label {guid name port} key {node name port} {
-        string cat $prefix$label = [Quote [dict get $end $key]]
-    }] ,
+proc ::ibis::tool::prometheus::Labels {fabric refs prefix} {
+    set names [$fabric column name $refs]
+    foreach name [lsort -unique $names] {set quoted($name) [Quote $name]}
+    lmap id [$fabric column node $refs] name $names number [$fabric column port $refs] {
+        string cat $prefix guid=\" $id \", $prefix name= $quoted($name) , $prefix port=\" $number \"
+    }
 }
 
 # PortRcvErrors becomes ibis_port_rcv_errors_total.
@@ -24,27 +25,42 @@ proc ::ibis::tool::prometheus::Metric {counter} {
     return ibis_port_[string tolower [regsub -all {([a-z0-9])([A-Z])} $words {\1_\2}]]_total
 }
 
-proc ::ibis::tool::prometheus::Family {name type help samples} {
-    if {![llength $samples]} return
-    return "# HELP $name $help\n# TYPE $name $type\n$name[join $samples \n$name]\n"
+proc ::ibis::tool::prometheus::Heading {metric type help} {
+    return "# HELP $metric $help\n# TYPE $metric $type\n"
 }
 
-# A counter that a port lacks has no sample.
-proc ::ibis::tool::prometheus::text {rows gaps} {
-    set labels [lmap row $rows {string cat [Labels "" $row] , [Labels peer_ [dict get $row peer]]}]
+# Hands the text to the prefix WRITER piece by piece. A counter that a port lacks has no sample.
+proc ::ibis::tool::prometheus::Write {fabric refs writer} {
+    set chunks [ibis::fabric::chunks $refs]
+    set labels [lmap some $chunks {
+        lmap own [Labels $fabric $some ""] peer [Labels $fabric [::ibis::tool::counters::peers $fabric $some] peer_] {
+            string cat $own , $peer
+        }
+    }]
+    set saturated ""
     foreach name $ibis::tool::counters::names {
-        append text [Family [Metric $name] counter $name [lmap row $rows own $labels {
-            set value [dict get $row counters $name]
-            if {$value eq ""} continue
-            string cat "{$own} " $value
-        }]]
+        set metric [Metric $name]
+        set text [Heading $metric counter $name]
+        foreach some $chunks theirs $labels {
+            lassign [dict get [::ibis::tool::counters::values $fabric $some $name] $name] column full
+            foreach row $full {append saturated "ibis_port_saturated{[lindex $theirs $row],counter=\"$name\"} 1\n"}
+            if {[lsearch -not -exact $column ""] < 0} continue
+            foreach value $column own $theirs {
+                if {$value ne ""} {append text $metric \{ $own "\} " $value \n}
+            }
+            {*}$writer $text
+            set text ""
+        }
     }
-    set saturated {}
-    foreach row $rows own $labels {
-        foreach name [dict get $row saturated] {lappend saturated "{$own,counter=\"$name\"} 1"}
+    if {$saturated ne ""} {
+        {*}$writer [Heading ibis_port_saturated gauge "The counter is saturated, and counts no more"]$saturated
     }
-    append text \
-        [Family ibis_port_saturated gauge "The counter is saturated, and counts no more" $saturated] \
-        [Family ibis_ports gauge "Ports that were read" [list " [llength $rows]"]] \
-        [Family ibis_gaps gauge "Nodes and ports that could not be read" [list " [llength $gaps]"]]
+    {*}$writer [string cat [Heading ibis_ports gauge "Ports that were read"] "ibis_ports [llength $refs]\n" \
+        [Heading ibis_gaps gauge "Nodes and ports that could not be read"] "ibis_gaps [llength [gaps $fabric]]\n"]
+}
+
+proc ::ibis::tool::prometheus::export {report fabric refs given} {
+    set producer [list ::ibis::tool::prometheus::Write $fabric $refs]
+    if {[dict exists $given textfile]} {ibis::files::stream [dict get $given textfile] $producer}
+    if {[dict get $given prometheus]} {{*}$producer [list $report text]}
 }

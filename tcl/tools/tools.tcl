@@ -73,6 +73,33 @@ proc ::ibis::tool::gaps {fabric} {
     ibis::fabric::gaps $fabric
 }
 
+# The refs of the ports that the places name, or of all. ARGS are options of ibis::place::nodes.
+proc ::ibis::tool::chosenPorts {fabric places args} {
+    if {![llength $places]} {return [$fabric select]}
+    package require ibis::fabric::places
+    lassign {} whole refs
+    dict for {id numbers} [ibis::place::nodes $fabric $places {*}$args] {
+        if {![llength $numbers]} {lappend whole [$fabric ref -id $id]}
+        foreach number $numbers {lappend refs [$fabric ref -id $id -port $number]}
+    }
+    lsort -integer [concat $refs [$fabric select -of $whole]]
+}
+
+# Of KEYS, each a key of the report's table and the fabric's column for it, those that will be read.
+proc ::ibis::tool::wantedColumns {report table fabric refs keys} {
+    dict map {key column} $keys {
+        if {![$report wants $table $key]} continue
+        $fabric column $column $refs
+    }
+}
+
+# A dict for each row of a dict of columns.
+proc ::ibis::tool::rowsOf {columns} {
+    set rows [lrepeat [llength [lindex [dict values $columns] 0]] {}]
+    dict for {key column} $columns {set rows [lmap row $rows cell $column {lappend row $key $cell}]}
+    return $rows
+}
+
 # Adds a gap to the list in VARIABLE, and warns of it.
 proc ::ibis::tool::gap {variable message} {
     upvar 1 $variable gaps

@@ -8,7 +8,8 @@ namespace eval rig {
     # {NODE ATTRIBUTE MODIFIER} -> fields. Counters have the port's number as their modifier.
     variable state
     variable cables
-    # Called with a dict of node, attribute, modifier, method, directed, combined and version.
+    # Called with a dict of node, attribute, modifier, method, directed, combined and version,
+    # and for counters the port.
     # Returns nothing, "mute", or a dict of `status`, `fields` to change, or `bytes` to put at offsets.
     variable fault
     variable log
@@ -142,6 +143,7 @@ proc rig::Answer {port mad address} {
     set attribute [ibis attribute find $class $id]
     set request [dict create node $name attribute $attribute modifier $modifier method $method \
         directed $directed combined [expr {$directed && $lid != 0xffff}] version $version]
+    if {$class == 4} {dict set request port [scan [string index $mad 65] %c]}
     lappend ::rig::log $request
     set planted [if {$fault ne ""} {{*}$fault $request}]
     if {$planted eq "mute"} {return [$port inject $mad -undelivered]}
