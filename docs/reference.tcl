@@ -52,7 +52,7 @@ proc indexRow {name} {
 
 package require ibis::core::help
 set names [ibis attribute names]
-set parts {}
+set parts [concat {*}[lmap name {MAD SMP Directed Perf RMPP SA Vendor} {list ${name}Header {}}]]
 foreach name $names {
     foreach field [dict get [ibis attribute info $name] fields] {
         if {[dict get $field layout] ne ""} {dict set parts [dict get $field layout] {}}

@@ -26,6 +26,8 @@ const struct ibis_layout *ibis_layout_named(const struct ibis_registry *registry
 /* NULL if there is none. A declared layout wins over a built-in one. */
 const struct ibis_layout *ibis_layout_find(const struct ibis_registry *registry, uint8_t mgmt_class,
                                            uint16_t id, uint32_t oui);
+/* The layout of a class's header, which starts at a MAD's first byte. It leaves out the key. */
+const struct ibis_layout *ibis_header_layout(uint8_t mgmt_class);
 const char *ibis_layout_name(const struct ibis_layout *layout);
 uint16_t ibis_layout_id(const struct ibis_layout *layout);
 uint32_t ibis_layout_size(const struct ibis_layout *layout);

@@ -37,6 +37,10 @@ void ibis_request_cancel(struct ibis_request *request);
 bool ibis_request_pending(const struct ibis_request *request);
 /* Whether it has been answered rightly. If not, the error has the cause. */
 bool ibis_request_succeeded(const struct ibis_request *request, struct ibis_error *error);
+/* The microseconds from the try that was answered to its reply, or -1 if none came. */
+int64_t ibis_request_latency_us(const struct ibis_request *request);
+/* How often it was sent. Of a `set` that reads first, both count the Set alone. */
+uint32_t ibis_request_tries(const struct ibis_request *request);
 /* NULL for `send`. */
 const struct ibis_layout *ibis_request_layout(const struct ibis_request *request);
 /* The attributes that came: 1, any number for `query`, or 0 after a failure. */

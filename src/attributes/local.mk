@@ -1,6 +1,7 @@
 # A layout may use those of the files before its own.
 layouts = \
 	src/attributes/values.layouts \
+	src/attributes/headers.layouts \
 	src/attributes/smp.layouts \
 	src/attributes/portinfo.layouts \
 	src/attributes/common.layouts \

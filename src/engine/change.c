@@ -43,15 +43,17 @@ static void finish(struct ibis_change *change, const struct ibis_result *result)
 static void on_reply(struct ibis_transaction *request, const struct ibis_result *result)
 {
     struct ibis_change *change = request->context;
-    if (result->outcome != IBIS_OK || request->mad[IBIS_AT_METHOD] == IBIS_METHOD_SET) {
+    if (result->outcome != IBIS_OK || change->writing) {
         finish(change, result);
         return;
     }
     struct ibis_error error;
     const uint32_t start = ibis_layout_data_offset(change->layout, request->mad[IBIS_AT_CLASS]);
-    if (!ibis_patch_make_set(&change->patch, change->layout, result->reply + start, request->mad,
-                             &error) ||
-        !ibis_port_submit(change->port, request, &error))
+    change->writing = ibis_patch_make_set(&change->patch, change->layout, result->reply + start,
+                                          request->mad, &error);
+    if (change->writing)
+        ibis_transaction_override(request, &change->override);
+    if (!change->writing || !ibis_port_submit(change->port, request, &error))
         finish(change, &(struct ibis_result){IBIS_ERROR, .error = &error});
 }
 
@@ -63,6 +65,7 @@ bool ibis_change_submit(struct ibis_port *port, struct ibis_change *change,
     const uint64_t attribute = (uint64_t)ibis_mad_attribute(request->mad) << 32 |
                                ibis_bytes_get(request->mad, IBIS_AT_MODIFIER, 4);
     change->port = port;
+    change->writing = false;
     change->request = request;
     change->complete = request->complete;
     change->context = request->context;

@@ -8,6 +8,8 @@
 struct ibis_change {
     const struct ibis_layout *layout;
     struct ibis_patch patch;
+    struct ibis_override override; /* of the Set alone */
+    bool writing;                  /* the Get is done */
 
     /* The engine's own. */
     struct ibis_port *port;

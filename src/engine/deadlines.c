@@ -53,7 +53,7 @@ static void extend_deadlines(struct ibis_port *port, const struct ibis_destinati
             flight->deadline_us = MAX(flight->deadline_us, now + destination->pace.wait_us);
 }
 
-void ibis_note_reply(struct ibis_port *port, struct ibis_flight *flight)
+int64_t ibis_note_reply(struct ibis_port *port, struct ibis_flight *flight)
 {
     struct ibis_destination *destination = flight->destination;
     struct ibis_lane *lane = destination->lane;
@@ -73,13 +73,14 @@ void ibis_note_reply(struct ibis_port *port, struct ibis_flight *flight)
             extend_deadlines(port, destination, now);
     }
     if (flight->request == NULL)
-        return;
+        return round_trip_us;
     struct ibis_progress *progress = &flight->request->progress;
     if (progress->latest != flight && progress->losses > 0) /* it was only slow */
         progress->losses--;
     if (progress->silent_serial != 0 && progress->silent_serial < flight->serial)
         note_overflow(port, flight, progress->silent_load);
     progress->silent_serial = 0;
+    return round_trip_us;
 }
 
 /* An agent serves in order, so what it has passed over is lost. */
@@ -97,9 +98,10 @@ static void run_out_of_tries(struct ibis_port *port, struct ibis_transaction *re
 {
     const struct ibis_wrong_reply *wrong = request->progress.wrong_reply;
     if (wrong != NULL) {
-        ibis_complete(port, request,
-                      (struct ibis_result){IBIS_ERROR, .reply = wrong->mad,
-                                           .reply_length = wrong->length, .error = &wrong->error});
+        ibis_complete(
+            port, request,
+            (struct ibis_result){IBIS_ERROR, .reply = wrong->mad, .reply_length = wrong->length,
+                                 .latency_us = wrong->latency_us, .error = &wrong->error});
         return;
     }
     struct ibis_destination *destination = request->progress.destination;

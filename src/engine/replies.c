@@ -50,7 +50,7 @@ static bool sm_has_moved(struct ibis_port *port, const struct ibis_transaction *
 }
 
 static void judge(struct ibis_port *port, struct ibis_transaction *request,
-                  const struct ibis_packet *packet)
+                  const struct ibis_packet *packet, int64_t latency_us)
 {
     struct ibis_progress *progress = &request->progress;
     const uint16_t status = ibis_mad_status(packet->mad);
@@ -70,12 +70,14 @@ static void judge(struct ibis_port *port, struct ibis_transaction *request,
         port->counters.recovered += progress->losses > 0 ? 1 : 0;
         ibis_complete(port, request,
                       (struct ibis_result){status == 0 ? IBIS_OK : IBIS_REFUSED, status,
-                                           .reply = packet->mad, .reply_length = packet->length});
+                                           .reply = packet->mad, .reply_length = packet->length,
+                                           .latency_us = latency_us});
     }
 }
 
 /* Keeps a reply that is not what the request asked for, to report if no right one comes. */
-static bool set_aside_if_wrong(struct ibis_flight *flight, const struct ibis_packet *packet)
+static bool set_aside_if_wrong(const struct ibis_port *port, struct ibis_flight *flight,
+                               const struct ibis_packet *packet)
 {
     struct ibis_transaction *request = flight->request;
     const bool same_class = flight->mgmt_class == packet->mad[IBIS_AT_CLASS];
@@ -91,6 +93,7 @@ static bool set_aside_if_wrong(struct ibis_flight *flight, const struct ibis_pac
         *wrong = malloc(sizeof **wrong);
     if (*wrong != NULL) {
         (*wrong)->error = error;
+        (*wrong)->latency_us = ibis_now(port) - flight->sent_us;
         (*wrong)->length = MIN(packet->length, IBIS_MAD_SIZE);
         memcpy((*wrong)->mad, packet->mad, IBIS_MAD_SIZE);
     }
@@ -108,15 +111,15 @@ void ibis_match_reply(struct ibis_port *port, const struct ibis_packet *packet)
             ibis_note_undelivered(port, flight);
     } else if (flight == NULL) {
         port->counters.stray++;
-    } else if (set_aside_if_wrong(flight, packet)) {
+    } else if (set_aside_if_wrong(port, flight, packet)) {
         port->counters.stray++;
         flight->deadline_us = flight->sent_us; /* the kernel passes on no second reply */
     } else if (!flight->drop_reply) {
         struct ibis_transaction *request = flight->request;
-        ibis_note_reply(port, flight);
+        const int64_t latency_us = ibis_note_reply(port, flight);
         ibis_flight_end(&port->scheduler, flight);
         if (request != NULL)
-            judge(port, request, packet);
+            judge(port, request, packet, latency_us);
     }
 }
 
@@ -127,5 +130,5 @@ void ibis_match_unclaimed(struct ibis_port *port, const struct ibis_packet *pack
     /* The loop transport brings our own requests back unchanged. */
     if (flight != NULL && flight->request != NULL &&
         memcmp(ibis_transaction_mad(flight->request), packet->mad, IBIS_MAD_SIZE) != 0)
-        set_aside_if_wrong(flight, packet);
+        set_aside_if_wrong(port, flight, packet);
 }

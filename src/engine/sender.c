@@ -24,7 +24,8 @@ static bool finish_address(struct ibis_port *port, struct ibis_transaction *requ
                                "the local port has no %s: no subnet manager has configured it",
                                combined ? "LID" : "SM LID");
     if (combined) {
-        ibis_bytes_set(mad, IBIS_AT_DR_SLID, 2, *lid);
+        if (!request->exact_dr_slid)
+            ibis_bytes_set(mad, IBIS_AT_DR_SLID, 2, *lid);
     } else {
         address->lid = *lid;
         address->sl = local->sm_sl;

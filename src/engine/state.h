@@ -61,7 +61,8 @@ void ibis_send_queued(struct ibis_port *port);
 
 /* deadlines.c: what time and silence mean. */
 void ibis_resize_windows(struct ibis_port *port);
-void ibis_note_reply(struct ibis_port *port, struct ibis_flight *flight);
+/* Returns the round trip, in microseconds. */
+int64_t ibis_note_reply(struct ibis_port *port, struct ibis_flight *flight);
 void ibis_note_undelivered(struct ibis_port *port, struct ibis_flight *flight);
 void ibis_expire(struct ibis_port *port);
 

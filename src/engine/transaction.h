@@ -20,6 +20,7 @@ struct ibis_result {
     const uint8_t *reply; /* NULL if none came; else at least 256 readable bytes */
     size_t reply_length;
     uint32_t tries;
+    int64_t latency_us;             /* with a reply: since the try that it answers was sent */
     bool uncertain;                 /* a write went out unanswered, so it may have taken effect */
     const struct ibis_error *error; /* IBIS_ERROR */
 };
@@ -42,6 +43,7 @@ struct ibis_transaction {
     bool no_reply;           /* complete once sent */
     bool takes_key;          /* the port's key file may put the destination's key in */
     bool acts;               /* a Get that changes the device */
+    bool exact_dr_slid;      /* the engine does not fill it in */
     ibis_completion *complete;
     void *context;
 
@@ -60,10 +62,19 @@ struct ibis_transaction {
     } progress;
 };
 
+/* Bits of a header that a test wants as it says, right or wrong. */
+struct ibis_override {
+    uint8_t value[IBIS_AT_SMP_DATA], mask[IBIS_AT_SMP_DATA];
+};
+
+void ibis_transaction_override(struct ibis_transaction *request,
+                               const struct ibis_override *override);
+
 /* The latest reply that was not what the request asked for. */
 struct ibis_wrong_reply {
     struct ibis_error error;
     size_t length;
+    int64_t latency_us;
     uint8_t mad[IBIS_MAD_SIZE];
 };
 

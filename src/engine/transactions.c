@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The SA searches its database before it answers, and a table takes many segments. */
 enum { SA_TIMEOUT_FACTOR = 5, TABLE_TIMEOUT_FACTOR = 10 };
@@ -14,6 +15,19 @@ void ibis_transaction_init(struct ibis_transaction *request, const struct ibis_h
     *request = (struct ibis_transaction){
         .address = target, .retries = IBIS_DEFAULT_RETRIES, .takes_key = true};
     ibis_mad_build(request->mad, header, &target);
+}
+
+void ibis_transaction_override(struct ibis_transaction *request,
+                               const struct ibis_override *override)
+{
+    uint8_t *mad = request->mad;
+    for (size_t i = 0; i < sizeof override->mask; i++)
+        mad[i] =
+            (uint8_t)((mad[i] & ~override->mask[i]) | (override->value[i] & override->mask[i]));
+    if (request->long_mad != NULL)
+        memcpy(request->long_mad, mad, sizeof override->mask);
+    request->exact_dr_slid = override->mask[IBIS_AT_DR_SLID] != 0;
+    request->no_reply |= !ibis_mad_gets_reply(mad);
 }
 
 uint32_t ibis_port_timeout_ms(const struct ibis_port *port, const struct ibis_transaction *request)

@@ -36,3 +36,16 @@ const struct ibis_layout *ibis_layout_find(const struct ibis_registry *registry,
             found = layout;
     return found;
 }
+
+const struct ibis_layout *ibis_header_layout(uint8_t mgmt_class)
+{
+    const struct ibis_class *facts = ibis_class_of(mgmt_class);
+    const char *name = mgmt_class == IBIS_CLASS_DIRECTED ? "DirectedHeader"
+                       : mgmt_class == IBIS_CLASS_SMP    ? "SMPHeader"
+                       : mgmt_class == IBIS_CLASS_PERF   ? "PerfHeader"
+                       : mgmt_class == IBIS_CLASS_SA     ? "SAHeader"
+                       : facts->has_oui                  ? "VendorHeader"
+                       : facts->rmpp                     ? "RMPPHeader"
+                                                         : "MADHeader";
+    return ibis_registry_named(&ibis_built_in, name, NULL);
+}

@@ -136,6 +136,11 @@ static inline bool ibis_mad_is_response(const uint8_t *mad)
            mad[IBIS_AT_METHOD] == IBIS_METHOD_TRAP_REPRESS;
 }
 
+static inline bool ibis_mad_gets_reply(const uint8_t *mad)
+{
+    return !ibis_mad_is_response(mad) && mad[IBIS_AT_METHOD] != IBIS_METHOD_SEND;
+}
+
 /* For fields of at most 8 bits. */
 static inline uint8_t ibis_get_byte(const uint8_t *data, ibis_field_id field)
 {

@@ -5,15 +5,15 @@
 enum { DEFAULT_HOP_LIMIT = 64 };
 
 const struct ibis_option ibis_request_options[IBIS_REQUEST_OPTIONS + 1] = {
-    {"-lid", true},       {"-dr", true},       {"-qp", true},         {"-qkey", true},
-    {"-pkey", true},      {"-sl", true},       {"-pathbits", true},   {"-gid", true},
-    {"-gidindex", true},  {"-hoplimit", true}, {"-tclass", true},     {"-flowlabel", true},
-    {"-guid", true},      {"-name", true},     {"-modifier", true},   {"-class", true},
-    {"-version", true},   {"-oui", true},      {"-key", true},        {"-mkey", true},
-    {"-timeout", true},   {"-retries", true},  {"-components", true}, {"-command", true},
-    {"-fields", true},    {"-numeric", false}, {"-raw", false},       {"-method", true},
-    {"-attribute", true}, {"-data", true},     {"-mad", true},        {"-offset", true},
-    {"-noreply", false},
+    {"-lid", true},      {"-dr", true},        {"-qp", true},         {"-qkey", true},
+    {"-pkey", true},     {"-sl", true},        {"-pathbits", true},   {"-gid", true},
+    {"-gidindex", true}, {"-hoplimit", true},  {"-tclass", true},     {"-flowlabel", true},
+    {"-guid", true},     {"-name", true},      {"-modifier", true},   {"-class", true},
+    {"-version", true},  {"-oui", true},       {"-key", true},        {"-mkey", true},
+    {"-timeout", true},  {"-retries", true},   {"-components", true}, {"-header", true},
+    {"-command", true},  {"-fields", true},    {"-numeric", false},   {"-raw", false},
+    {"-method", true},   {"-attribute", true}, {"-data", true},       {"-mad", true},
+    {"-offset", true},   {"-noreply", false},
 };
 
 /* Of the parts that are numbers. */

@@ -113,15 +113,15 @@ static bool finish(const struct ibis_parser *parser)
 {
     struct ibis_transaction *request = &parser->call->job.request;
     uint64_t timeout = 0, retries = 0;
-    if (!ibis_parse_option(parser, IBIS_OPTION_TIMEOUT, 1, IBIS_MAX_TIMEOUT_MS, &timeout) ||
+    if (!ibis_parse_override(parser) ||
+        !ibis_parse_option(parser, IBIS_OPTION_TIMEOUT, 1, IBIS_MAX_TIMEOUT_MS, &timeout) ||
         !ibis_parse_option(parser, IBIS_OPTION_RETRIES, 0, IBIS_MAX_RETRIES, &retries))
         return false;
     request->timeout_ms = (uint32_t)timeout;
     request->retries =
         parser->given[IBIS_OPTION_RETRIES] != NULL ? (int32_t)retries : IBIS_DEFAULT_RETRIES;
-    request->no_reply = parser->given[IBIS_OPTION_NO_REPLY] != NULL ||
-                        ibis_mad_is_response(request->mad) ||
-                        request->mad[IBIS_AT_METHOD] == IBIS_METHOD_SEND;
+    request->no_reply =
+        parser->given[IBIS_OPTION_NO_REPLY] != NULL || !ibis_mad_gets_reply(request->mad);
     return ibis_port_admits(parser->port, request, parser->error);
 }
 

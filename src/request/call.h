@@ -9,7 +9,9 @@ struct ibis_call {
     const struct ibis_layout *layout; /* NULL for `send` */
     /* What the caller deals with: the index of -guid or -name, and of two options' values; or 0. */
     size_t place_word, selection_word, command_word;
+    uint32_t data_offset; /* by the class that was meant, whatever -header makes of it */
     bool numeric, raw, table;
+    bool wants_header; /* -header was given, so its result shows the reply's */
 };
 
 /* The value of -data or -mad, for a caller that has it as bytes and not in hexadecimal. */

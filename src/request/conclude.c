@@ -24,7 +24,7 @@ static void name_subject(const struct ibis_call *call, struct ibis_error *error)
     bool named = false;
     for (size_t i = 0; layout != NULL && i < layout->modifier_count; i++) {
         const struct ibis_modifier *part = &layout->modifiers[i];
-        const uint8_t *data = mad + ibis_layout_data_offset(layout, mad[IBIS_AT_CLASS]);
+        const uint8_t *data = mad + call->data_offset;
         const uint64_t value = part->field != NULL
                                    ? ibis_bits_get(data, part->field->offset, part->width)
                                    : modifier >> part->shift & ibis_bits_max(part->width);
@@ -36,7 +36,7 @@ static void name_subject(const struct ibis_call *call, struct ibis_error *error)
         ibis_fail_more(&subject, " modifier 0x%" PRIx64, modifier);
     char target[IBIS_ADDRESS_TEXT_SIZE];
     ibis_address_format(&call->job.request.address, target);
-    const bool still_reading = call->job.change != NULL && mad[IBIS_AT_METHOD] == IBIS_METHOD_GET;
+    const bool still_reading = call->job.change != NULL && !call->job.change->writing;
     ibis_fail_within(error, "%s at %s%s: ", subject.message, target,
                      still_reading ? ", before the Set" : "");
 }
@@ -76,7 +76,7 @@ static bool find_records(const struct ibis_call *call, const struct ibis_result 
     const struct ibis_layout *layout = call->layout;
     if (layout == NULL || result->reply == NULL)
         return true;
-    records->first = result->reply + ibis_layout_data_offset(layout, result->reply[IBIS_AT_CLASS]);
+    records->first = result->reply + call->data_offset;
     records->count = 1;
     if (!call->table)
         return true;

@@ -1,5 +1,9 @@
 /* The header and the address of any request. */
+#include "mad/codec.h"
 #include "request/parser.h"
+
+#include <ibis/fields.h>
+#include <string.h>
 
 bool ibis_parse_option(const struct ibis_parser *parser, enum ibis_request_option option,
                        uint64_t min, uint64_t max, uint64_t *value)
@@ -66,5 +70,30 @@ bool ibis_parse_header(struct ibis_parser *parser, uint64_t components)
         ibis_bytes_set(request->mad, IBIS_AT_SA_COMPONENTS, 8, components);
     else if (parser->given[IBIS_OPTION_COMPONENTS] != NULL)
         return ibis_refuse(parser->error, "only SA requests have a component mask");
+    return true;
+}
+
+bool ibis_parse_override(const struct ibis_parser *parser)
+{
+    const char *fields = parser->given[IBIS_OPTION_HEADER];
+    struct ibis_job *job = &parser->call->job;
+    struct ibis_transaction *request = &job->request;
+    parser->call->wants_header = fields != NULL;
+    if (fields == NULL)
+        return true;
+    struct ibis_patch patch = {0};
+    const uint8_t mgmt_class = request->mad[IBIS_AT_CLASS];
+    if (!ibis_encode(ibis_header_layout(mgmt_class), fields, &patch, parser->error))
+        return ibis_fail_within(parser->error, "-header: ");
+    if (ibis_get(patch.mask, IBIS_MADHeader_TransactionID) != 0)
+        return ibis_refuse(parser->error,
+                           "-header: each try needs a TransactionID of its own to find its reply");
+    struct ibis_override override;
+    memcpy(override.value, patch.value, sizeof override.value);
+    memcpy(override.mask, patch.mask, sizeof override.mask);
+    if (job->change != NULL)
+        job->change->override = override;
+    else
+        ibis_transaction_override(request, &override);
     return true;
 }

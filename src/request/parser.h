@@ -25,6 +25,8 @@ bool ibis_parse_option(const struct ibis_parser *parser, enum ibis_request_optio
 bool ibis_parse_address(struct ibis_parser *parser);
 /* Builds the MAD from the header so far and the options. */
 bool ibis_parse_header(struct ibis_parser *parser, uint64_t components);
+/* Changes the finished MAD as -header says. A `set` that reads first keeps that for its Set. */
+bool ibis_parse_override(const struct ibis_parser *parser);
 
 bool ibis_parse_typed(struct ibis_parser *parser);
 bool ibis_parse_send(struct ibis_parser *parser, const struct ibis_payload *payload);

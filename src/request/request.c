@@ -23,6 +23,8 @@ struct ibis_request {
     bool succeeded;
     uint8_t *reply;
     size_t reply_size;
+    int64_t latency_us;
+    uint32_t tries;
     struct ibis_records records;
 };
 
@@ -92,6 +94,8 @@ static void keep_result(struct ibis_request *request, struct ibis_result result)
 {
     struct ibis_error error;
     request->phase = ENDED;
+    request->latency_us = result.latency_us;
+    request->tries = result.tries;
     if (result.reply != NULL) {
         result.reply = request->reply =
             copy_of(result.reply, MAX(result.reply_length, IBIS_MAD_SIZE));
@@ -172,6 +176,16 @@ bool ibis_request_succeeded(const struct ibis_request *request, struct ibis_erro
     else if (!request->succeeded)
         ibis_fail_memory(error);
     return request->succeeded;
+}
+
+int64_t ibis_request_latency_us(const struct ibis_request *request)
+{
+    return request->reply != NULL ? request->latency_us : -1;
+}
+
+uint32_t ibis_request_tries(const struct ibis_request *request)
+{
+    return request->tries;
 }
 
 const struct ibis_layout *ibis_request_layout(const struct ibis_request *request)

@@ -23,6 +23,7 @@ static bool put_bytes(const struct ibis_parser *parser, size_t offset, size_t en
     memcpy(request->long_mad, request->mad, offset);
     memcpy(request->long_mad + offset, payload.bytes, payload.size);
     ibis_mad_start_rmpp(request->long_mad);
+    ibis_mad_start_rmpp(request->mad);
     return true;
 }
 

@@ -118,6 +118,7 @@ bool ibis_parse_typed(struct ibis_parser *parser)
     const uint32_t start = ibis_layout_data_offset(layout, mgmt_class);
     call->numeric = parser->given[IBIS_OPTION_NUMERIC] != NULL;
     call->raw = parser->given[IBIS_OPTION_RAW] != NULL;
+    call->data_offset = start;
     call->table = parser->verb == IBIS_QUERY;
     request->acts = layout->acts;
     request->shortest_reply = (uint16_t)(start + (call->table ? 0 : layout->size));

@@ -148,11 +148,14 @@ static ibis_code conclude(const struct run *run)
     if (!run->single)
         return ibis_return(run->interp, outcome_of(run));
     Tcl_ListObjGetElements(NULL, run->results[0], &count, &words);
-    if (words[1] == run->state->ok_word && count > 4) {
-        Tcl_Obj *const warn[] = {Tcl_NewStringObj("::ibis::warn", -1), words[5]};
+    const bool ok = words[1] == run->state->words[IBIS_WORD_OK];
+    if (ok && count > IBIS_RESULT_WARNING_AT &&
+        words[IBIS_RESULT_WARNING_AT] == run->state->words[IBIS_WORD_WARNING]) {
+        Tcl_Obj *const warn[] = {Tcl_NewStringObj("::ibis::warn", -1),
+                                 words[IBIS_RESULT_WARNING_AT + 1]};
         IBIS_TRY(Tcl_EvalObjEx(run->interp, Tcl_NewListObj(2, warn), TCL_EVAL_GLOBAL));
     }
-    if (words[1] == run->state->ok_word)
+    if (ok)
         return ibis_return(run->interp, words[3]);
     /* In the order that results.c writes: status, cause, errorcode. */
     Tcl_Obj *options = Tcl_NewDictObj();

@@ -76,7 +76,28 @@ static Tcl_Obj *new_value(struct ibis_state *state, const struct ibis_script_cal
     return list;
 }
 
-static Tcl_Obj *new_failure(const struct ibis_result *result, const struct ibis_error *error)
+/* Empty without a reply. Results share the values lately seen, as they do with numbers. */
+static Tcl_Obj *latency_of(struct ibis_state *state, const struct ibis_result *result)
+{
+    if (result->reply == NULL)
+        return Tcl_NewObj();
+    const uint64_t microseconds = (uint64_t)result->latency_us;
+    struct ibis_shared_value *slot = &state->latencies[microseconds % IBIS_SHARED_VALUES];
+    if (slot->object == NULL || slot->value != microseconds) {
+        slot->value = microseconds;
+        ibis_replace(&slot->object, Tcl_NewDoubleObj((double)microseconds / 1e6));
+    }
+    return slot->object;
+}
+
+static Tcl_Obj *new_header(struct ibis_state *state, const uint8_t *reply)
+{
+    return ibis_decode(ibis_header_layout(reply[IBIS_AT_CLASS]), reply, NULL,
+                       (struct ibis_decoding){state, false});
+}
+
+static Tcl_Obj *new_failure(struct ibis_state *state, const struct ibis_result *result,
+                            const struct ibis_error *error)
 {
     static const char *const statuses[] = {[IBIS_OK] = "error",
                                            [IBIS_TIMEOUT] = "timeout",
@@ -93,6 +114,8 @@ static Tcl_Obj *new_failure(const struct ibis_result *result, const struct ibis_
         ibis_dict_put(dict, "outcome", Tcl_NewStringObj("unknown", -1));
     if (result->reply != NULL)
         ibis_dict_put(dict, "reply", Tcl_NewByteArrayObj(result->reply, (int)result->reply_length));
+    ibis_dict_put(dict, "latency", latency_of(state, result));
+    ibis_dict_put(dict, "tries", ibis_new_number(result->tries));
     return dict;
 }
 
@@ -102,15 +125,33 @@ Tcl_Obj *ibis_new_result(struct ibis_state *state, const struct ibis_port *engin
     const struct ibis_call *call = (const struct ibis_call *)script;
     struct ibis_records records;
     struct ibis_error error;
-    if (!ibis_call_conclude(call, engine, result, &records, &error) || script == NULL)
-        return new_failure(result, &error);
-    Tcl_Obj *const words[] = {state->status_word, state->ok_word, state->value_word,
-                              new_value(state, script, result, &records)};
-    Tcl_Obj *list = Tcl_NewListObj(4, words);
+    const bool header = script != NULL && call->wants_header && result->reply != NULL;
+    if (!ibis_call_conclude(call, engine, result, &records, &error) || script == NULL) {
+        Tcl_Obj *dict = new_failure(state, result, &error);
+        if (header)
+            ibis_dict_put(dict, "header", new_header(state, result->reply));
+        return dict;
+    }
+    Tcl_Obj *const *known = state->words;
+    Tcl_Obj *words[12] = {
+        known[IBIS_WORD_STATUS],
+        known[IBIS_WORD_OK],
+        known[IBIS_WORD_VALUE],
+        new_value(state, script, result, &records),
+        known[IBIS_WORD_LATENCY],
+        latency_of(state, result),
+        known[IBIS_WORD_TRIES],
+        result->tries == 1 ? known[IBIS_WORD_ONE] : ibis_new_number(result->tries),
+    };
+    int count = IBIS_RESULT_WARNING_AT;
     /* `send` returns any reply, for a test to look at. */
     if (call->layout == NULL && !ibis_call_check_header(call, result, &error)) {
-        ibis_append(list, Tcl_NewStringObj("warning", -1));
-        ibis_append(list, Tcl_NewStringObj(error.message, -1));
+        words[count++] = known[IBIS_WORD_WARNING];
+        words[count++] = Tcl_NewStringObj(error.message, -1);
     }
-    return list;
+    if (header) {
+        words[count++] = Tcl_NewStringObj("header", -1);
+        words[count++] = new_header(state, result->reply);
+    }
+    return Tcl_NewListObj(count, words);
 }

@@ -5,6 +5,9 @@
 #include "request/call.h"
 #include "tcl/state.h"
 
+/* Where the key `warning` is in a result that is ok, if it has one. */
+enum { IBIS_RESULT_WARNING_AT = 8 };
+
 /* The Tcl values are borrowed from the request's words, and may be NULL. */
 struct ibis_script_call {
     struct ibis_call call;

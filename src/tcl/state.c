@@ -35,15 +35,15 @@ static void delete_state(ClientData data, Tcl_Interp *interp)
     release_handles(state);
     Tcl_DeleteHashTable(&state->handles);
     ibis_registry_clear(&state->registry);
-    ibis_replace(&state->status_word, NULL);
-    ibis_replace(&state->ok_word, NULL);
-    ibis_replace(&state->value_word, NULL);
+    for (size_t i = 0; i < IBIS_WORD_COUNT; i++)
+        ibis_replace(&state->words[i], NULL);
     ibis_replace(&state->default_port, NULL);
     for (size_t i = 0; i < state->label_room; i++)
         ibis_replace(&state->labels[i], NULL);
     for (size_t i = 0; i < IBIS_SHARED_VALUES; i++) {
         ibis_replace(&state->numbers[i].object, NULL);
         ibis_replace(&state->guids[i].object, NULL);
+        ibis_replace(&state->latencies[i].object, NULL);
     }
     for (size_t i = 0; i < IBIS_SHARED_ATTRIBUTES; i++) {
         if (state->attributes[i] != NULL)
@@ -62,9 +62,10 @@ struct ibis_state *ibis_state_of(Tcl_Interp *interp)
     state = memset(ckalloc(sizeof *state), 0, sizeof *state);
     state->registry = ibis_built_in;
     Tcl_InitHashTable(&state->handles, TCL_STRING_KEYS);
-    ibis_replace(&state->status_word, Tcl_NewStringObj("status", -1));
-    ibis_replace(&state->ok_word, Tcl_NewStringObj("ok", -1));
-    ibis_replace(&state->value_word, Tcl_NewStringObj("value", -1));
+    static const char *const words[IBIS_WORD_COUNT] = {"status", "ok", "value",  "latency",
+                                                       "tries",  "1",  "warning"};
+    for (size_t i = 0; i < IBIS_WORD_COUNT; i++)
+        ibis_replace(&state->words[i], Tcl_NewStringObj(words[i], -1));
     Tcl_SetAssocData(interp, STATE_KEY, delete_state, state);
     Tcl_CreateThreadExitHandler(on_exit_command, state);
     return state;

@@ -16,6 +16,18 @@ struct ibis_shared_attribute {
     uint8_t data[IBIS_MAX_DATA];
 };
 
+/* The words that all results share. */
+enum {
+    IBIS_WORD_STATUS,
+    IBIS_WORD_OK,
+    IBIS_WORD_VALUE,
+    IBIS_WORD_LATENCY,
+    IBIS_WORD_TRIES,
+    IBIS_WORD_ONE,
+    IBIS_WORD_WARNING,
+    IBIS_WORD_COUNT,
+};
+
 struct ibis_state {
     Tcl_HashTable handles;
     uint64_t handles_made;
@@ -24,12 +36,12 @@ struct ibis_state {
     struct ibis_registry registry;
     Tcl_Obj **labels; /* the names in layouts, by their serial numbers, made on first use */
     uint32_t label_room;
-    Tcl_Obj *status_word, *ok_word, *value_word;
+    Tcl_Obj *words[IBIS_WORD_COUNT];
     /* Most fields repeat from one reply to the next, so results share the values lately decoded. */
     struct ibis_shared_value {
         uint64_t value;
         Tcl_Obj *object;
-    } numbers[IBIS_SHARED_VALUES], guids[IBIS_SHARED_VALUES];
+    } numbers[IBIS_SHARED_VALUES], guids[IBIS_SHARED_VALUES], latencies[IBIS_SHARED_VALUES];
     /* Whole attributes repeat too, such as empty blocks, and Tcl then builds one dict for all. */
     struct ibis_shared_attribute *attributes[IBIS_SHARED_ATTRIBUTES];
     bool exiting;

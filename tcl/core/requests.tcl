@@ -21,6 +21,7 @@ namespace eval ::ibis::request {
         {-timeout MS "how long each try waits"}
         {-retries N "tries after the first"}
         {-components MASK "the SA component mask"}
+        {-header FIELDS "replace fields of the header, as in {BaseVersion 7}"}
         {-qp N "the destination QP"}
         {-qkey N "its Q_Key"}
         {-pkey N "the partition"}
@@ -175,7 +176,7 @@ proc ::ibis::request::Locate {port requests places} {
         if {[dict exists $result value]} {
             lset requests $index [lreplace [lindex $requests $index] $word $word+1 {*}[dict get $result value]]
         } else {
-            dict set failures $index $result
+            dict set failures $index [dict merge $result {latency {} tries 0}]
         }
     }
     set index -1

@@ -1,5 +1,7 @@
 # The results of requests and batches, as text for people and as JSON.
 
+package require ibis::core::mad
+
 namespace eval ::ibis::result {}
 
 # What a request returns: token, mad, bytes or fields.
@@ -191,11 +193,13 @@ proc ::ibis::result::batchJson {results args} {
             [lsearch -all -inline $request *.*]]
         if {![dict exists $shapes $key]} {
             dict set shapes $key [list dict [list code number reply bytes errorcode {list name} \
+                latency number tries number header json \
                 value [Shape $verb [lrange $request 1 end] $value]]]
         }
         foreach part [list reply {*}[if {$verb eq "send"} {list value}]] {
             if {[dict exists $result $part]} {dict set result $part [Masked [dict get $result $part]]}
         }
+        if {[dict exists $result header]} {dict set result header [ibis::mad::HeaderJson [dict get $result header]]}
         ibis::json::encode [dict get $shapes $key] $result
     }]
 }

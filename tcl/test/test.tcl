@@ -5,6 +5,7 @@ package provide ibis::test $::ibis::version
 package require tcltest 2.5
 package require ibis::test::fields
 package require ibis::test::record
+package require ibis::test::replies
 package require ibis::tools::links
 
 namespace eval ::ibis::test {

@@ -1,6 +1,7 @@
 nobase_dist_package_DATA += \
 	tcl/test/fields.tcl \
 	tcl/test/record.tcl \
+	tcl/test/replies.tcl \
 	tcl/test/test.tcl \
 	tcl/tools/bringup.tcl \
 	tcl/tools/bringupguard.tcl \

@@ -5,5 +5,6 @@ SUITES += \
 	tests/core/equipment.test \
 	tests/core/ports.test \
 	tests/core/smpquery.test \
-	tests/core/writes.test
+	tests/core/writes.test \
+	tests/core/wrong.test
 EXTRA_DIST += tests/support/loop.tcl

@@ -24,6 +24,11 @@ proc failure {script} {
     list [dict get $options -errorcode] $message
 }
 
+# Results without their latencies, which differ from run to run.
+proc untimed {results} {
+    lmap result $results {dict remove $result latency}
+}
+
 set scratch [exec mktemp -d]
 cd $scratch
 configure -tmpdir $scratch {*}$argv
