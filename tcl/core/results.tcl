@@ -41,6 +41,12 @@ proc ::ibis::result::print {verb value args} {
         bytes {join [lmap bytes $values {binary encode hex $bytes}] \n}
         fields {
             if {![llength $values]} {return "no record matches"}
+            if {$::ibis::format::columns && [llength $values] > 1} {
+                package require ibis::core::terminal
+                set rows [lmap fields $values {concat {*}[ibis::attribute::Rows [lindex $args 0] $fields ""]}]
+                set table [list [dict keys [lindex $rows 0]] [lmap row $rows {dict values $row}]]
+                if {[ibis::terminal::fits {*}$table]} {return [ibis::format::table {*}$table]}
+            }
             join [lmap fields $values {ibis::attribute::describe [lindex $args 0] $fields}] \n\n
         }
     }

@@ -1,6 +1,7 @@
 # The answers of several places to one request, as text for people, as JSON and as rows.
 
 package require ibis::core::results
+package require ibis::core::terminal
 
 namespace eval ::ibis::several {
     # More fields than this do not fit in a row, and more places not side by side.
@@ -26,16 +27,20 @@ proc ::ibis::several::print {verb rows words} {
     set keys [dict keys [dict merge {*}$answers]]
     set places [lmap row $rows {dict get $row place}]
     set cells [lmap answer $answers {lmap key $keys {if {[dict exists $answer $key]} {dict get $answer $key} {list ?}}}]
+    set at -1
+    set across [list [list Place {*}$keys] [lmap place $places row $cells {list $place {*}$row}]]
+    set down [list [list {} {*}$places] [if {[llength $rows] <= $mostPlaces} {
+        lmap key $keys {
+            incr at
+            list $key {*}[lmap row $cells {lindex $row $at}]
+        }
+    }]]
     if {![llength $keys]} {
         set parts {}
     } elseif {[llength $keys] <= $mostFields} {
-        set parts [list [ibis::format::table [list Place {*}$keys] [lmap place $places row $cells {list $place {*}$row}]]]
-    } elseif {[llength $rows] <= $mostPlaces} {
-        set at -1
-        set parts [list [ibis::format::table [list {} {*}$places] [lmap key $keys {
-            incr at
-            list $key {*}[lmap row $cells {lindex $row $at}]
-        }]]]
+        set parts [list [ibis::format::table {*}$across]]
+    } elseif {[llength $rows] <= $mostPlaces && (!$::ibis::format::columns || [ibis::terminal::fits {*}$down])} {
+        set parts [list [ibis::format::table {*}$down]]
     } else {
         set parts [lmap place $places answer $answers {
             if {![dict size $answer]} continue

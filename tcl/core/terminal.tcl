@@ -50,11 +50,35 @@ proc ::ibis::terminal::wrap {text width} {
     lappend lines $line
 }
 
-# Returns the lines of a table. Columns that are empty go first. If it is still too wide, the last
-# column wraps, or else the columns that do not fit follow below their row. KEYS choose the colours.
+# TEXT with each place in its short form: leaf-1/3 for "MF0;leaf-1:MQM9700/U1"[3], and gpu7/mlx5_0/1 for
+# "gpu7 mlx5_0"[1]. Both forms name the same port.
+proc ::ibis::terminal::Shortened {text} {
+    if {[string first \" $text] < 0} {return $text}
+    # No cell holds a NUL, so that marks the ends of a short name.
+    regsub -all {"MF0;([[:alpha:]][-\w]*):[-\w]+/U1"} $text \0\\1\0 text
+    regsub -all {"([[:alpha:]][-\w]*) ((?:mlx|HCA-|hfi|qib)\w*) ?"} $text \0\\1/\\2\0 text
+    string map {\0 ""} [regsub -all {\0\[(\d+)\]} $text {/\1}]
+}
+
+# Whether the table needs no more than a line for each row.
+proc ::ibis::terminal::fits {headings rows} {
+    expr {[Total [Widths [lmap row [list $headings {*}$rows] {lmap cell $row {Shortened $cell}}]]] <= $::ibis::format::columns}
+}
+
+# Returns the lines of a table. If it is too wide, its places are shortened and its empty columns left
+# out. Then the last column wraps, or else the columns that do not fit follow below their row. KEYS
+# choose the colours.
 proc ::ibis::terminal::table {headings rows {keys {}}} {
     variable leastWrap
     set room $::ibis::format::columns
+    if {[Total [Widths [list $headings {*}$rows]]] > $room} {
+        set named [lsearch -all -regexp $keys {(^|\.)name$}]
+        set headings [lmap cell $headings {Shortened $cell}]
+        set rows [lmap row $rows {
+            foreach at $named {lset row $at [regsub {^MF0;([[:alpha:]][-\w]*):[-\w]+/U1$} [lindex $row $at] {\1}]}
+            lmap cell $row {Shortened $cell}
+        }]
+    }
     set widths [Widths $rows]
     set full [Widths [list $headings {*}$rows]]
     set kept [lsearch -all -not -exact [expr {[Total $full] > $room ? $widths : $full}] 0]

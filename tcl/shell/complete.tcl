@@ -111,7 +111,8 @@ proc ::ibis::shell::complete::Words {text} {
     while {[llength $levels]} {
         set levels [lassign $levels words]
         if {[lindex $words 0] eq "list" && [IsRequest [lrange $words 1 end]]} {lset words 0 ibis}
-        if {[IsRequest $words]} {set words [linsert $words 0 ibis]}
+        if {[IsRequest $words] || [llength $words] && [namespace which ::[lindex $words 0]] eq ""
+                && [lindex $words 0] in [ibis::verbNames]} {set words [linsert $words 0 ibis]}
         if {[isPort [Command [lindex $words 0]]] && [lindex $words 1] ne "batch"} break
     }
     foreach level $levels {lappend words {} {*}$level}
@@ -159,12 +160,15 @@ proc ::ibis::shell::complete::NodeNames {command} {
 }
 
 proc ::ibis::shell::complete::Candidates {words partial} {
+    if {[lindex $words 0] eq "help"} {set words [linsert $words 0 ibis]}
     set command [Command [lindex $words 0]]
     set words [lrange $words 1 end]
     if {[string match {$*} $partial]} {
         return [Starting $partial [lmap name [info globals] {string cat $ $name}]]
     }
-    if {$command eq ""} {return [Commands $partial]}
+    if {$command eq ""} {
+        return [lsort -unique [concat [Commands $partial] [Starting $partial [ibis::verbNames]]]]
+    }
     if {[lindex $words end] eq "-name"} {return [Starting $partial [NodeNames $command]]}
     switch -- [lindex [Target $command] 0] {
         ::ibis::c::dispatch {}

@@ -70,6 +70,7 @@ proc ::ibis::shell::prompt::LineRead {outcome} {
     set pending ""
     set lastCall {}
     history::add $command
+    if {[IsBareVerb $command]} {set command "ibis [string trimleft $command]"}
     if {[set hint [Misread $command]] ne ""} {
         output::complain $hint
         return [ReadJob]
@@ -77,25 +78,38 @@ proc ::ibis::shell::prompt::LineRead {outcome} {
     list script [Watched [WithPlaces $command]] [list ::ibis::shell::prompt::Ran 1]
 }
 
+# A verb needs no `ibis` before it, unless Tcl has a command of that name. `clear` alone is the program.
+proc ::ibis::shell::prompt::IsBareVerb {command} {
+    if {![regexp {^\s*(\w+)(?:\s+(\S+)|\s*$)} $command - word next] || $word ni [ibis::verbNames]} {return 0}
+    if {$word eq "trace" && [info procs ::trace] eq ""} {
+        return [expr {$next ne "" && ![llength [tcl::prefix all {add info remove variable vdelete vinfo} $next]]}]
+    }
+    expr {[namespace which ::$word] eq "" && [string trim $command] ne "clear"}
+}
+
 # A hint, if Tcl's guess at an unknown first word would not be what was meant.
 proc ::ibis::shell::prompt::Misread {command} {
     variable fabricTools
-    if {![regexp {^\s*(\w+)} $command - word] || [namespace which ::$word] ne ""} return
-    # Tcl would take `get` for `gets`, and `diff` for the program. `clear` alone is the program.
-    if {$word in [ibis::verbNames] && [string trim $command] ne "clear"} {
-        return "\"$word\" is a verb: type `ibis $word`"
+    if {![regexp {^\s*(\w+)(?:\s|$)} $command - word] || [namespace which ::$word] ne ""} return
+    package require ibis::core::equivalents
+    set ours [if {[llength [ibis::equivalents::of $word]]} {string cat "`help $word` shows how ibis does that"}]
+    if {[auto_execok $word] ne ""} {
+        if {![regexp $fabricTools $word] || ![IsSimulated]} return
+        return "\"$word\" would use this host's own adapter: [if {$ours ne ""} {string cat $ours "; "}]for the\
+            simulator, type `ibis sim exec $word`"
     }
-    if {[regexp $fabricTools $word] && [IsSimulated] && [auto_execok $word] ne ""} {
-        return "\"$word\" would use this host's own adapter: for the simulator, type\
-            `ibis sim exec $word`"
+    if {$ours ne ""} {return "\"$word\" is not installed: $ours"}
+    set hint [ibis::suggestion $word [ibis::verbNames]]
+    if {$hint ne "" && ![auto_load $word] && ![llength [info commands ::$word*]]} {
+        return "invalid command name \"$word\"$hint"
     }
 }
 
-# A place may be pasted as ibis prints it, "leaf-0-0"[3], although that is no word of Tcl.
+# A place may be typed as "leaf-0-0"[3] or gpu[01-12], although neither is a word of Tcl.
 proc ::ibis::shell::prompt::WithPlaces {command} {
     if {![regexp {^\s*(ibis|\$\w+)\s[^\n]*$} $command]} {return $command}
     set result ""
-    while {[regexp -indices {\s((?:"[^"]*"|[\w.:/-]+)\[\d+\])(?=\s|$)} $command - place]} {
+    while {[regexp -indices {\s("[^"]*"\[\d+\]|[\w.:/*?-]+(?:\[[\d,-]+\][\w.,:/*?-]*)+)(?=\s|$)} $command - place]} {
         lassign $place from to
         append result [string range $command 0 $from-1]
         set word [string range $command $from $to]

@@ -341,16 +341,28 @@ proc ::ibis::tool::link::Poll {port request ms what condition} {
     }
 }
 
-proc ::ibis::tool::link::Print {result args} {
+# A row for each port, and below it one for its peer.
+proc ::ibis::tool::link::Report {report result args} {
     set ends {}
     foreach own [if {[dict exists $result ports]} {dict get $result ports} else {list $result}] {
         lappend ends $own {*}[if {[dict get $own peer] ne ""} {list [dict get $own peer]}]
     }
-    ibis::format::table {Port Route LID State Physical Rate Enabled Supported} [lmap end $ends {
-        dict with end {}
-        list [label $end] $route $lid $state $physical $width$speed \
-            "[join $enabledwidths ,] [join $enabledspeeds ,]" "[join $widths ,] [join $speeds ,]"
+    $report add ports -dicts [lmap end $ends {
+        set supported [Rates [dict get $end widths] [dict get $end speeds]]
+        set enabled [Rates [dict get $end enabledwidths] [dict get $end enabledspeeds]]
+        dict replace $end label [label $end] rate [rate $end] supported $supported \
+            enabled [if {$enabled eq $supported} {list all} else {set enabled}]
     }]
+    foreach message [dict get $result gaps] {$report gap $message}
+}
+
+# As 1x,4x SDR..NDR. FDR10 is a vendor's own, so no range includes it.
+proc ::ibis::tool::link::Rates {widths speeds} {
+    set standard [lsearch -all -inline -not $speeds FDR10]
+    if {[llength $standard] > 3 && [string first $standard {SDR DDR QDR FDR EDR HDR NDR XDR}] == 0} {
+        set speeds [list SDR..[lindex $standard end] {*}[lsearch -inline $speeds FDR10]]
+    }
+    return "[join $widths ,] [join $speeds ,]"
 }
 
 proc ::ibis::tool::link::Json {result args} {
@@ -395,7 +407,15 @@ ibis::verb link ::ibis::tool::link::Verb [list \
     details [ibis::format::table {} [lmap {action row} $ibis::tool::link::actions {
         list [concat $action [lindex $row 1] PLACE] [lindex $row 2]
     }]] \
-    print ::ibis::tool::link::Print \
+    report {
+        tables {ports {
+            {label Port string table} {node - string} {name - string} {port - number} {route Route string}
+            {lid LID number} {state State name} {physical Physical name} {rate Rate string}
+            {enabled Enabled string} {supported Supported string}
+        }}
+        gaps gaps
+        fill ::ibis::tool::link::Report
+    } \
     json ::ibis::tool::link::Json \
     failed {::ibis::tool::failed {}} \
     complete ::ibis::tool::link::Complete]
