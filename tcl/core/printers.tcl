@@ -131,7 +131,9 @@ oo::class create ::ibis::report::Table {
         set names [lmap table [dict keys $tables] {if {![info exists chunks($table)]} continue; set table}]
         foreach table $names next [lrange $names 1 end] {
             foreach chunk $chunks($table) {
-                lappend rows {*}[Weave list {} [lmap column $chunk {split $column \n}]]
+                lappend rows {*}[Weave list {} [lmap column $chunk declared [my Shown $table] {
+                    ibis::terminal::withUnits [lindex $declared 0] [lindex $declared 2] [split $column \n]
+                }]]
             }
             set headings [my Headings $table]
             if {$next ne "" && [my Headings $next] eq $headings} continue

@@ -45,10 +45,10 @@ proc ::ibis::shorthand::Sort {request} {
         lappend head [attribute $name $verb]
         set layout [ibis attribute info [lindex $head 1]]
     }
-    set flags [concat -unchecked [lmap row [dict get [ibis::declaration $verb] options] {
+    set flags [lmap row [dict get [ibis::declaration $verb] options] {
         if {[lindex $row 1] ne ""} continue
         lindex $row 0
-    }]]
+    }]
     lassign {0 0} all addressed options loose dangling
     while {[llength $words]} {
         set words [lassign $words word]
@@ -62,7 +62,7 @@ proc ::ibis::shorthand::Sort {request} {
         } elseif {![llength $words]} {
             set dangling [list $word]
         } else {
-            lappend options $word [lindex $words 0]
+            lappend options $word [if {$option eq "-fields"} {string map {, " "} [lindex $words 0]} else {lindex $words 0}]
             set words [lrange $words 1 end]
             if {$option in $addresses} {set addressed 1}
         }
@@ -74,6 +74,12 @@ proc ::ibis::shorthand::Sort {request} {
         set places [list [join $places /]]
     }
     dict create head $head options [list {*}$options {*}$dangling] fields $fields places $places all $all layout $layout
+}
+
+# The same, or nothing for a request whose verb or attribute is unknown.
+proc ::ibis::shorthand::Sorted {request} {
+    if {[string tolower [lindex $request 0]] ni {get set clear query delete send}} return
+    try {Sort $request} trap {IBIS ARGUMENT} {} {}
 }
 
 # Tells places from fields, among the words that are no options.
@@ -247,7 +253,8 @@ proc ::ibis::shorthand::SpreadRecords {port parts all lookup} {
 
 # Runs a request that the parser has refused, with these return OPTIONS and this MESSAGE.
 proc ::ibis::shorthand::call {port request options message} {
-    if {[catch {Sort $request} parts] || ![llength [dict get $parts places]] && [Join $parts] eq $request} {
+    set parts [Sorted $request]
+    if {$parts eq "" || ![llength [dict get $parts places]] && [Join $parts] eq $request} {
         return -options $options $message
     }
     if {![llength [dict get $parts places]]} {return [ibis::request::Send $port [Join $parts]]}
@@ -307,7 +314,7 @@ proc ::ibis::shorthand::batch {port requests} {
         incr index
         if {![string is list $request]} return
         set usual [expr {[lindex $request 0] eq "send" || [dict exists $known [lindex $request 1]]}]
-        if {!($usual && [lindex $request 2] in {-lid -dr}) && ![catch {Sort $request} parts]} {
+        if {!($usual && [lindex $request 2] in {-lid -dr}) && [set parts [Sorted $request]] ne ""} {
             if {[llength [dict get $parts places]]} {
                 dict set sorted $index $parts
                 set port1 [if {[Modifier [dict get $parts layout] port] ne "" && [Option $parts -modifier] eq ""} {

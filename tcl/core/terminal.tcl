@@ -6,9 +6,12 @@ namespace eval ::ibis::terminal {
     # The least width in which the last column may wrap.
     variable leastWrap 30
     variable indent "    "
+    # The headings of columns that hold sentences.
+    variable sentences {{} Message Advice Remark Note}
 
     variable codes {red 31 yellow 33 green 32}
-    # The colours of words under the keys of `states`. Any text under a key of `faults` is red.
+    # The colours of words under the keys of `states`. Any text under a key of `faults` is red,
+    # and so is a row that starts with an exclamation mark.
     variable states {severity state physical status result}
     variable faults {fault faults problem problems errors}
     variable words {
@@ -32,6 +35,12 @@ proc ::ibis::terminal::ColourOf {key cell} {
     if {$key in $faults && $cell ni {{} 0 -}} {return red}
     set word [string tolower $cell]
     if {$key in $states && [dict exists $words $word]} {dict get $words $word}
+}
+
+# A column of amounts, with 12.3M for 12345678. A number that names something stays as it is.
+proc ::ibis::terminal::withUnits {key type cells} {
+    if {$type ni {number name} || [regexp -nocase {time|serial|key|id$|vendor|device|value} $key]} {return $cells}
+    lmap cell $cells {if {[regexp {^[1-9]\d{5,}$} $cell]} {ibis::format::units $cell} else {set cell}}
 }
 
 # The lines of TEXT, broken at spaces. A longer word, or a name in quotes, stays whole.
@@ -89,20 +98,28 @@ proc ::ibis::terminal::table {headings rows {keys {}}} {
     set widths [Widths [list $headings {*}$rows]]
     set count [llength $widths]
     while {$count > 1 && [Total [lrange $widths 0 $count-1]] > $room} {incr count -1}
+    set space "  "
+    # One space between the columns is better than a second line for every row.
+    if {$count < [llength $widths] && [lindex $headings $count] ni $::ibis::terminal::sentences
+            && [Total [lrange $widths 0 $count]] - $count <= $room} {
+        set space " "
+        incr count
+    }
     set start [expr {$count == [llength $widths] ? 0 : [Total [lrange $widths 0 end-1]] + 2}]
-    set wraps [expr {$start && $room - $start >= $leastWrap}]
+    set wraps [expr {$start && $space ne " " && $room - $start >= $leastWrap}]
     if {$wraps} {set count [llength $widths]}
 
     set lines {}
-    if {[join $headings ""] ne ""} {lappend lines [Line [lrange $headings 0 $count-1] $widths {}]}
+    if {[join $headings ""] ne ""} {lappend lines [Line [lrange $headings 0 $count-1] $widths {} $space]}
     foreach row $rows {
         set colours [lmap key $keys cell $row {ColourOf $key $cell}]
+        if {[lindex $row 0] eq "!"} {set colours [lrepeat [llength $row] red]}
         if {$wraps && [llength $row] == $count} {
             set more [lassign [wrap [lindex $row end] [expr {$room - $start}]] first]
-            lappend lines [Line [lreplace $row end end $first] $widths $colours] \
+            lappend lines [Line [lreplace $row end end $first] $widths $colours $space] \
                 {*}[lmap text $more {string cat [string repeat " " $start] [paint [lindex $colours end] $text]}]
         } else {
-            lappend lines [Line [lrange $row 0 $count-1] $widths $colours] \
+            lappend lines [Line [lrange $row 0 $count-1] $widths $colours $space] \
                 {*}[Below {*}[lmap all [list $headings $row $colours] {lrange $all $count end}]]
         }
     }
@@ -121,11 +138,11 @@ proc ::ibis::terminal::Total {widths} {
     tcl::mathop::+ {*}$widths [expr {2 * [llength $widths] - 2}]
 }
 
-proc ::ibis::terminal::Line {cells widths colours} {
+proc ::ibis::terminal::Line {cells widths colours space} {
     set at -1
     string trimright [join [lmap cell $cells {
         paint [lindex $colours [incr at]] [format %-*s [lindex $widths $at] $cell]
-    }] "  "] " "
+    }] $space] " "
 }
 
 # The cells that did not fit in their row. A sentence has lines of its own, and needs no heading.
@@ -136,7 +153,7 @@ proc ::ibis::terminal::Below {headings cells colours} {
     set used $room
     foreach heading $headings cell $cells colour $colours {
         if {$cell eq ""} continue
-        set isSentence [expr {$heading in {{} Message Advice Remark Note}}]
+        set isSentence [expr {$heading in $::ibis::terminal::sentences}]
         if {!$isSentence} {set cell "$heading: $cell"}
         if {!$isSentence && [incr used [expr {[string length $cell] + 2}]] <= $room} {
             lset lines end "[lindex $lines end]  [paint $colour $cell]"
