@@ -1,5 +1,6 @@
 nobase_dist_package_DATA += \
 	tcl/core/attributes.tcl \
+	tcl/core/blocks.tcl \
 	tcl/core/capabilities.tcl \
 	tcl/core/capture.tcl \
 	tcl/core/cells.tcl \

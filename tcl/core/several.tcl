@@ -7,12 +7,15 @@ namespace eval ::ibis::several {
     # More fields than this do not fit in a row, and more places not side by side.
     variable mostFields 6
     variable mostPlaces 4
+    # Nor does a longer value, such as a line of a table.
+    variable mostText 30
 }
 
 # A row for each place if the fields are few, else a column for each, else one below the other.
 proc ::ibis::several::print {verb rows words} {
     variable mostFields
     variable mostPlaces
+    variable mostText
     set answers [lmap row $rows {
         if {![dict exists $row value]} {
             list
@@ -27,6 +30,7 @@ proc ::ibis::several::print {verb rows words} {
     set keys [dict keys [dict merge {*}$answers]]
     set places [lmap row $rows {dict get $row place}]
     set cells [lmap answer $answers {lmap key $keys {if {[dict exists $answer $key]} {dict get $answer $key} {list ?}}}]
+    set longest [tcl::mathfunc::max 0 {*}[lmap cell [concat {*}$cells] {string length $cell}]]
     set at -1
     set across [list [list Place {*}$keys] [lmap place $places row $cells {list $place {*}$row}]]
     set down [list [list {} {*}$places] [if {[llength $rows] <= $mostPlaces} {
@@ -37,9 +41,10 @@ proc ::ibis::several::print {verb rows words} {
     }]]
     if {![llength $keys]} {
         set parts {}
-    } elseif {[llength $keys] <= $mostFields} {
+    } elseif {[llength $keys] == 1 || [llength $keys] <= $mostFields && $longest <= $mostText} {
         set parts [list [ibis::format::table {*}$across]]
-    } elseif {[llength $rows] <= $mostPlaces && (!$::ibis::format::columns || [ibis::terminal::fits {*}$down])} {
+    } elseif {[llength $rows] <= $mostPlaces && $longest <= $mostText
+            && (!$::ibis::format::columns || [ibis::terminal::fits {*}$down])} {
         set parts [list [ibis::format::table {*}$down]]
     } else {
         set parts [lmap place $places answer $answers {

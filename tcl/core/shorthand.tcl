@@ -265,6 +265,10 @@ proc ::ibis::shorthand::call {port request options message} {
     }
     try {
         set rows [Spread $port $parts]
+        if {[lindex $request 0] eq "get" && [lindex $request 1] ne [lindex [dict get $parts head] 1]} {
+            package require ibis::core::blocks
+            set rows [ibis::blocks::spread $port $parts $rows]
+        }
     } trap {IBIS TIMEOUT} cause {
         set rows [list [list place [lindex [dict get $parts places] 0] node {} name {} port {} \
             status timeout cause $cause errorcode {IBIS TIMEOUT}]]
