@@ -1,1 +1,1 @@
-SUITES += tests/docs/docs.test
+SUITES += tests/docs/docs.test tests/docs/shown.test
