@@ -24,6 +24,7 @@ include src/attributes/local.mk
 include src/mad/local.mk
 include src/fabric/local.mk
 include src/formats/local.mk
+include src/analysis/local.mk
 include src/model/local.mk
 include src/simulator/local.mk
 include src/transport/local.mk
@@ -40,6 +41,7 @@ include tcl/fabric/local.mk
 include tcl/legacy/local.mk
 include tcl/sim/local.mk
 include tcl/tools/dump/local.mk
+include tcl/tools/routes/local.mk
 include tcl/tools/verify/local.mk
 include tcl/tools/local.mk
 include tests/local.mk

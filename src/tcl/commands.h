@@ -60,6 +60,15 @@ uint32_t ibis_cmd_slips(const char *typed, const char *name, uint32_t limit);
 /* Returns the route in its usual spelling. */
 ibis_code ibis_cmd_route(Tcl_Interp *interp, const char *text);
 
+/* routing.c: the dicts of `$fabric routing`. `pairs` is how many unknown SLs to list at most. */
+ibis_code ibis_cmd_routing_check(Tcl_Interp *interp, const struct ibis_fabric *fabric,
+                                 const struct ibis_registry *registry, bool multicast,
+                                 uint32_t pairs);
+ibis_code ibis_cmd_routing_balance(Tcl_Interp *interp, const struct ibis_fabric *fabric,
+                                   const struct ibis_registry *registry);
+ibis_code ibis_cmd_routing_tables(Tcl_Interp *interp, const struct ibis_fabric *fabric,
+                                  const struct ibis_registry *registry, bool multicast);
+
 /* files.c: bounded reading, atomic saving and JSON, for tcl/fabric/files.tcl. */
 ibis_code ibis_cmd_file_read(Tcl_Interp *interp, const char *path);
 ibis_code ibis_cmd_file_save(Tcl_Interp *interp, const char *path, const uint8_t *bytes,

@@ -19,6 +19,7 @@ libtclibis_la_SOURCES = \
 	src/tcl/readings.c \
 	src/tcl/results.c \
 	src/tcl/results.h \
+	src/tcl/routing.c \
 	src/tcl/state.c \
 	src/tcl/state.h \
 	src/tcl/values.c \

@@ -3,6 +3,7 @@
 #   name                      an enumeration: a number if unnamed, else a string
 #   bytes                     hexadecimal text
 #   json                      already JSON
+#   integers                  a long array of plain integers, which are not checked
 #   {list SHAPE}              an array
 #   {dict {KEY SHAPE ...}}    an object; keys not listed take the shape of *, or are strings
 #   {flags}                   a list of names, or a number
@@ -54,6 +55,7 @@ proc ::ibis::json::encode {shape value} {
             if {[IsNumber $value]} {return $value}
             encode {list string} $value
         }
+        integers {return "\[[join $value ,]\]"}
         list {return "\[[join [lmap item $value {encode $inner $item}] {, }]\]"}
         dict {
             set other [expr {[dict exists $inner *] ? [dict get $inner *] : "string"}]

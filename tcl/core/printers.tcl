@@ -42,6 +42,8 @@ oo::class create ::ibis::report::Printer {
         return $status
     }
 
+    method form {} {return $form}
+
     # The verb has failed with this message.
     method abandon {message} {}
 

@@ -86,7 +86,7 @@ oo::class create ::ibis::report::Report {
         set verb $name
         set words $given
         set result {}
-        set layout {tables {} findings {} gaps {} values {} checks {} skipped {} summary {} adapt {} fill {} text {}}
+        set layout {tables {} findings {} details {} gaps {} values {} checks {} skipped {} summary {} adapt {} fill {} text {}}
         my adapt [dict get [ibis::declaration $verb] report]
         if {[dict get $layout adapt] ne ""} {my adapt [{*}[dict get $layout adapt] {*}$words]}
     }
@@ -106,7 +106,7 @@ oo::class create ::ibis::report::Report {
         if {[my FindingsKey] eq ""} return
         set forms [lrange [dict get $layout findings] 1 end]
         if {![llength $forms]} {set forms [list table json {*}[if {![dict size $tables]} {list csv}]]}
-        dict set tables [my FindingsKey] [lmap column $::ibis::report::findingColumns {
+        dict set tables [my FindingsKey] [lmap column [linsert $::ibis::report::findingColumns end-2 {*}[dict get $layout details]] {
             set column [Column $column]
             lset column 3 [lmap form [lindex $column 3] {if {$form ni $forms} continue; set form}]
         }]
@@ -133,6 +133,8 @@ oo::class create ::ibis::report::Report {
         if {[my FindingsKey] eq ""} {ibis::refuse "the report of $verb declares no findings"}
         my add [my FindingsKey] -dicts [list [ibis::report::finding {*}$args]]
     }
+
+    method form {} {}
 
     # Whether anything will read that column.
     method wants {table key} {

@@ -73,6 +73,18 @@ oo::define ::ibis::Fabric {
         lindex [ibis::c::fabric_column $handle $attribute@bytes [list $ref] $modifier 0] 0
     }
 
+    method routing {args} {
+        set given [ibis::parseWith WHAT {{-unicast} {-pairs N {} 0}} $args \
+            {$fabric routing check|balance|tables ?-unicast? ?-pairs N?}]
+        set multicast [expr {![dict get $given unicast]}]
+        switch -- [dict get $given what] {
+            check {ibis::c::routing_check $handle $multicast [dict get $given pairs]}
+            balance {ibis::c::routing_balance $handle}
+            tables {ibis::c::routing_tables $handle $multicast}
+            default {ibis::refuse "bad word [ibis::quote [dict get $given what]]: must be check, balance or tables"}
+        }
+    }
+
     method attributes {} {ibis::c::fabric_attributes $handle}
     method readings {attribute ref} {ibis::c::fabric_readings $handle $attribute {*}[my Place $ref]}
     method table {attribute ref} {ibis::c::fabric_table $handle $attribute {*}[my Place $ref]}

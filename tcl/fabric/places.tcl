@@ -77,7 +77,7 @@ proc ::ibis::place::one {fabric place} {
     set matches [Resolve $fabric $place]
     MustBeOne $fabric $place $matches "name one"
     lassign $matches id number
-    $fabric port -id $id {*}[if {$number ne ""} {list -port $number}]
+    $fabric port -id $id {*}[if {$number ne ""} {list -port [lindex $number 0]}]
 }
 
 # The shortest word that names only this node or port, and needs no quotes in any shell.

@@ -16,8 +16,6 @@ nobase_dist_package_DATA += \
 	tcl/tools/linkrules.tcl \
 	tcl/tools/links.tcl \
 	tcl/tools/prometheus.tcl \
-	tcl/tools/routecheck.tcl \
-	tcl/tools/routefile.tcl \
 	tcl/tools/routes.tcl \
 	tcl/tools/shape.tcl \
 	tcl/tools/tools.tcl \

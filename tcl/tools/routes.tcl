@@ -1,287 +1,243 @@
-# The verb `routes`: the switches' forwarding tables. What `tables` returns holds all that the
-# check and the comparison need, so both work on a saved file as well.
+# The verb `routes`: the switches' forwarding tables, and what is wrong with them.
 
+package require ibis::fabric::places
 package require ibis::tools
-package require ibis::tools::routecheck
+package require ibis::tools::routes::credit
 
 namespace eval ::ibis::tool::routes {
     namespace path ::ibis::tool
+    namespace export collect findings
 
-    variable firstMlid 0xc000
+    variable format ibis-routes
+    variable version 1
+    variable endType {dict {port number planes {list number}}}
+    variable switchType [list dict [list ports number links [list dict [list * $endType]] unicast integers \
+        lft bytes multicast {dict {* integers}} exits {dict {* integers}}]]
+}
+
+# Reads what the checks need. It is for a snapshot, which can then answer them.
+proc ::ibis::tool::routes::collect {fabric} {
+    Read $fabric 1 [$fabric select nodes -type Switch]
+    Judge $fabric 1
+    return
+}
+
+# Reads the tables and returns their findings, each with its LIDs in its message.
+proc ::ibis::tool::routes::findings {fabric} {
+    Read $fabric 1 [$fabric select nodes -type Switch]
+    lmap finding [Judge $fabric 1] {
+        if {[dict get $finding kind] in {loop dead-end}} {
+            dict set finding message "[dict get $finding destinations]: [dict get $finding message]"
+        }
+        set finding
+    }
+}
+
+proc ::ibis::tool::routes::Read {fabric multicast switches} {
+    $fabric confirm
+    if {[llength $switches] && ![llength [$fabric select endports -where {lid > 0 lid < 49152}]]} {
+        $fabric miss "no port has a LID: run a subnet manager, or `ibis bringup`"
+    }
+    $fabric collect [list LinearForwardingTable {*}[if {$multicast} {list MulticastForwardingTable}]] $switches
+    foreach name [$fabric column name [$fabric filter $switches {LinearForwardingTable@cause eq unsupported}]] {
+        $fabric miss "[nodeLabel [list name $name]] has no linear forwarding table"
+    }
+}
+
+proc ::ibis::tool::routes::Judge {fabric multicast} {
+    set result [analyse $fabric $multicast]
+    concat [faults $fabric [dict get $result faults]] [creditLoops $fabric $result] [adaptive $fabric]
 }
 
 proc ::ibis::tool::routes::Verb {port args} {
     set given [ibis::parse routes $args]
-    if {[dict exists $given load] && [dict size [dict filter $given key fabric]]} {
-        ibis::refuse "-load and -fabric exclude each other"
+    set files [dict keys [dict filter $given key load save diff]]
+    if {[dict exists $given load] && [dict exists $given fabric]} {ibis::refuse "-load and -fabric exclude each other"}
+    if {[llength [dict get $given place]] && ("save" in $files || "diff" in $files)} {
+        ibis::refuse "-save and -diff take the whole fabric, and no place"
     }
-    if {[dict size [dict filter $given key load save diff]]} {package require ibis::tools::routefile}
-    set old [if {[dict exists $given diff]} {load [dict get $given diff]}]
-    if {[dict exists $given load]} {
-        set result [load [dict get $given load]]
-    } else {
-        ibis::fabric::using $port $given fabric {
-            ibis::fabric::attach $port $fabric
-            set result [tables $port $fabric [expr {![dict get $given unicast]}] \
-                [dict exists $given fabric]]
+    if {[llength $files]} {package require ibis::tools::routes::file}
+    set multicast [expr {![dict get $given unicast] && ![dict get $given balance]}]
+    set old [if {[dict exists $given diff]} {
+        Open [dict get $given diff] $multicast fabric tables {
+            if {$tables ne ""} {set tables} else {
+                dict replace [tables $fabric $multicast [$fabric select nodes -type Switch]] gaps [ibis::fabric::gaps $fabric]
+            }
+        }
+    }]
+    ibis::report::build routes $args report {
+        if {[dict exists $given load]} {
+            Open [dict get $given load] $multicast fabric tables {Report $report $fabric $given $multicast $tables $old}
+        } else {
+            # One switch's table needs no walk of the whole subnet.
+            set places [if {[IsListing $given]} {dict get $given place}]
+            ibis::place::using $port $given $places fabric -needs LinearForwardingTable {
+                Report $report $fabric $given $multicast {} $old
+            }
         }
     }
-    if {[dict exists $given save]} {save [dict get $given save] $result}
-    set result [withExits $result]
-    set gaps [dict get $result gaps]
-    dict unset result gaps
-    dict set result findings [check $result]
+}
+
+# Runs BODY with a file's fabric, and with its tables too if it is one of ours.
+proc ::ibis::tool::routes::Open {path multicast fabricVariable tablesVariable body} {
+    upvar 1 $fabricVariable fabric $tablesVariable tables
+    set tables {}
+    if {[isRouteFile $path]} {
+        set fabric [fabricOf $path [set tables [load $path]]]
+    } else {
+        set advice "[ibis::files::label $path] holds no routes: `ibis routes -save FILE` makes such a file"
+        set fabric [ibis::files::blaming "$advice; " {ibis::fabric::load $path}]
+        if {"LinearForwardingTable" ni [$fabric attributes]} {
+            $fabric destroy
+            ibis::refuse $advice
+        }
+        ibis::fabric::warn $fabric "[ibis::files::label $path]: "
+        Read $fabric $multicast [$fabric select nodes -type Switch]
+    }
+    try {uplevel 1 $body} finally {$fabric destroy}
+}
+
+# Node id -> its ports that the places name, for the switches among them.
+proc ::ibis::tool::routes::Chosen {fabric places} {
+    if {![llength $places]} return
+    set chosen [dict filter [ibis::place::nodes $fabric $places] script {id -} {
+        expr {[dict get [$fabric node -id $id] type] eq "Switch"}
+    }]
+    if {![dict size $chosen]} {
+        ibis::refuse "[ibis::quote [lindex $places 0]] is no switch; `ibis trace FROM TO` shows the way to an adapter"
+    }
+    return $chosen
+}
+
+# TABLES are those of the file that FABRIC was made of, if it was, and OLD those to compare with.
+proc ::ibis::tool::routes::Report {report fabric given multicast tables old} {
+    variable format
+    variable version
+    set chosen [Chosen $fabric [dict get $given place]]
+    set all [$fabric select nodes -type Switch]
+    set shown [if {[dict size $chosen]} {lmap id [dict keys $chosen] {$fabric ref -id $id}} else {set all}]
+    set isListing [IsListing $given]
+    if {$tables eq ""} {Read $fabric $multicast [expr {$isListing ? $shown : $all}]}
+    set findings [lmap finding [Judge $fabric $multicast] {
+        if {[dict size $chosen] && [llength [dict get $finding path]] && ![llength [lmap end [dict get $finding path] {
+            if {![dict exists $chosen [dict get $end node]]} continue
+        }]]} continue
+        set finding
+    }]
+    set gaps [if {$tables eq ""} {ibis::fabric::gaps $fabric} else {concat [dict get $tables gaps] [$fabric missed]}]
+
+    set isData [expr {[$report form] in {json {}} && ![dict get $given balance]}]
+    if {$isData || $isListing || $old ne "" || [dict exists $given save]} {
+        package require ibis::tools::routes::tables
+        if {$tables eq ""} {set tables [tables $fabric $multicast $shown]}
+        if {[dict size $chosen]} {dict set tables switches [dict filter [dict get $tables switches] key {*}[dict keys $chosen]]}
+        dict set tables gaps $gaps
+    }
+    if {[dict exists $given save]} {save [dict get $given save] [dict replace $tables lanes [lanes $fabric]]}
+    if {$isData} {
+        set switches [dict get $tables switches]
+        if {[$report form] eq ""} {set switches [withExits $switches]}
+        $report set format $format version $version lids [dict get $tables lids] switches $switches
+    }
+    if {$isListing && [$report wants entries lids]} {addEntries $report [dict get $tables switches] $chosen}
+    if {[dict get $given balance]} {
+        package require ibis::tools::routes::balance
+        addBalance $report $fabric $chosen
+    }
+    set changes {}
     if {$old ne ""} {
-        dict set result changes [compare $old $result]
+        package require ibis::tools::routes::compare
+        $report add changes -dicts [set changes [compare $old $tables]]
+        $report add moves -lists [moves $changes]
         lappend gaps {*}[lmap message [dict get $old gaps] {string cat "before: " $message}]
     }
-    dict set result gaps $gaps
+    $report add findings -dicts $findings
+    foreach message $gaps {$report gap $message}
+    $report set counts [list switches [llength $shown] lids [LidCount $fabric] changes [llength $changes] \
+        findings [llength [lsearch -all -not -index 3 $findings note]]]
 }
 
-# Returns a dict of `lids`, `switches` and `gaps`. CONFIRM is for a fabric that may be out of date.
-proc ::ibis::tool::routes::tables {port fabric multicast confirm} {
-    set gaps [gaps $fabric]
-    lassign [Topology $fabric] lids switches targets
-    if {![dict size $lids] && [dict size $switches]} {
-        gap gaps "no port has a LID: run a subnet manager, or `ibis bringup`"
-    }
-    set targets [lmap target $targets {
-        if {[dict get $target route] ne "none"} {set target} else {
-            gap gaps "no route to [nodeLabel $target] is known"
-            continue
-        }
-    }]
-    if {$confirm} {
-        set targets [lmap target $targets verdict [confirm $port -dr $targets] {
-            if {$verdict eq ""} {set target} else {
-                gap gaps [lindex $verdict 1]
-                continue
-            }
-        }]
-    }
-
-    set requests {}
-    set plans [lmap target $targets {info mask} [Sizes $port $targets $multicast] {
-        set id [dict get $target node]
-        set cause [Cause [list $info $mask]]
-        if {$cause ne ""} {
-            gap gaps "[nodeLabel $target]: $cause"
-            continue
-        }
-        set info [dict get $info value]
-        if {![dict get $info LinearFDBCap]} {
-            gap gaps "[nodeLabel $target] has no linear forwarding table"
-            continue
-        }
-        set route [dict get $target route]
-        set top [expr {min([dict get $info LinearFDBTop], [dict get $info LinearFDBCap] - 1, 0xbfff)}]
-        set first [llength $requests]
-        for {set block 0} {$block <= $top / 64} {incr block} {
-            lappend requests [list get LinearForwardingTable -dr $route -modifier $block -raw]
-        }
-        set middle [llength $requests]
-        set count [expr {$multicast ? [MulticastCount $info [dict get $mask value]] : 0}]
-        set positions [expr {[dict get $switches $id ports] / 16 + 1}]
-        for {set block 0} {$block * 32 < $count} {incr block} {
-            for {set position 0} {$position < $positions} {incr position} {
-                lappend requests [list get MulticastForwardingTable -dr $route \
-                    -modifier [expr {$position << 28 | $block}] -raw]
-            }
-        }
-        list $target $top $count $positions $first $middle [llength $requests]
-    }]
-
-    set results [batch $port "Reading tables" $requests]
-    foreach plan $plans {
-        lassign $plan target top count positions first middle next
-        set id [dict get $target node]
-        set bytes [Bytes $target [lrange $results $first $middle-1] gaps]
-        if {[llength $bytes]} {
-            binary scan [lindex $bytes 0] cu[expr {$top + 1}] exits
-            dict set switches $id unicast $exits
-        }
-        if {!$multicast} continue
-        set bytes [Bytes $target [lrange $results $middle $next-1] gaps]
-        if {[llength $bytes]} {
-            dict set switches $id multicast [Groups [lindex $bytes 0] $count $positions]
-        }
-    }
-    dict create lids $lids switches $switches gaps $gaps
+proc ::ibis::tool::routes::LidCount {fabric} {
+    set refs [$fabric select endports -where {lid > 0 lid < 49152}]
+    foreach lid [$fabric column lid $refs] lmc [$fabric column lmc $refs] {set sizes($lid) [expr {1 << [lindex "$lmc 0" 0]}]}
+    tcl::mathop::+ {*}[dict values [array get sizes]]
 }
 
-# Returns each LID's port, each switch with its links, and the port 0 of each switch.
-proc ::ibis::tool::routes::Topology {fabric} {
-    lassign {} lids links switches targets
-    set inner [aggregationNodes $fabric]
-    # By position: making dicts of all ports would take longer than reading the tables.
-    foreach link [$fabric links] {
-        lassign $link - a - b - state
-        foreach near [list $a $b] far [list $b $a] {
-            lassign $near - id - - - type - number
-            if {$type ne "Switch"} {
-                Claim lids $near
-                continue
-            }
-            lassign $far - peer - name - - - entry
-            dict set links $id $number [list node $peer name $name port $entry state $state]
-            if {[lindex $far 5] ne "CA"} continue
-            dict set links $id $number role [expr {[dict exists $inner $peer] ? "aggregation" : "host"}]
-        }
-    }
-    # Something that did not answer may be cabled there.
-    foreach gap [$fabric gaps] {
-        dict with gap {}
-        if {$port > 0 && ![dict exists $links $node $port]} {
-            dict set links $node $port {node {} name {} port 0 state {}}
-        }
-    }
-    foreach node [$fabric nodes Switch] {
-        set id [dict get $node id]
-        lappend targets [$fabric port -id $id]
-        Claim lids [lindex $targets end]
-        dict set switches $id [dict create name [dict get $node name] ports [dict get $node ports] \
-            links [if {[dict exists $links $id]} {dict get $links $id}]]
-    }
-    list [lsort -stride 2 -integer $lids] $switches $targets
+proc ::ibis::tool::routes::IsListing {given} {
+    expr {![dict get $given check] && ![dict get $given balance] && ![dict size [dict filter $given key save diff]]}
 }
 
-proc ::ibis::tool::routes::Claim {variable port} {
-    upvar 1 $variable lids
-    lassign $port - id - name - - - number - - - base - lmc
-    if {![isLid $base]} return
-    set planes [planes $port]
-    set owner [list node $id name $name port [lindex $planes 0]]
-    if {[llength $planes] > 1} {lappend owner planes $planes}
-    set count [expr {$lmc > 0 ? 1 << $lmc : 1}]
-    for {set lid $base} {$lid < min($base + $count, 0xc000)} {incr lid} {dict set lids $lid $owner}
-}
-
-# Two results for each switch: its SwitchInfo, and its capabilities if they matter.
-proc ::ibis::tool::routes::Sizes {port targets multicast} {
-    set infos [batch $port "Asking switches" [lmap target $targets {
-        list get SwitchInfo -dr [dict get $target route] \
-            -fields {LinearFDBCap LinearFDBTop MulticastFDBCap MulticastFDBTop}
-    }]]
-    set asked [lmap info $infos {
-        expr {$multicast && [dict exists $info value] && [dict get $info value MulticastFDBTop]}
-    }]
-    set masks [batch $port "Asking switches" [lmap target $targets ask $asked {
-        if {!$ask} continue
-        list get PortInfo -dr [dict get $target route] -port 0 -fields CapabilityMask
-    }]]
-    set next -1
-    concat {*}[lmap info $infos ask $asked {
-        list $info [expr {$ask ? [lindex $masks [incr next]] : {status ok value {CapabilityMask 0}}}]
-    }]
-}
-
-proc ::ibis::tool::routes::Cause {results} {
-    foreach result $results {if {[dict exists $result cause]} {return [dict get $result cause]}}
-}
-
-# How many multicast entries are in force. A top of 0 is none that the switch honours.
-proc ::ibis::tool::routes::MulticastCount {info portInfo} {
-    variable firstMlid
-    set count [expr {min([dict get $info MulticastFDBCap], 0xffff - $firstMlid)}]
-    if {![ibis attribute has PortInfo $portInfo IsMulticastFDBTopSupported]} {return $count}
-    expr {max(0, min($count, [dict get $info MulticastFDBTop] + 1 - $firstMlid))}
-}
-
-# A list of the joined blocks, or an empty one: a table with a hole is no table.
-proc ::ibis::tool::routes::Bytes {target results gapsVariable} {
-    set bytes [binary format {}]
-    foreach result $results {
-        if {[lindex $result 1] ne "ok"} {
-            upvar 1 $gapsVariable gaps
-            gap gaps "[nodeLabel $target]: [dict get $result cause]"
-            return
-        }
-        append bytes [lindex $result 3]
-    }
-    list $bytes
-}
-
-# Multicast LID -> its ports. BYTES holds POSITIONS blocks for each 32 LIDs.
-proc ::ibis::tool::routes::Groups {bytes count positions} {
-    variable firstMlid
-    if {$bytes eq [binary format x[string length $bytes]]} return
-    binary scan $bytes Su* masks
-    set groups {}
-    foreach at [lsearch -all -not -exact -integer $masks 0] {
-        set entry [expr {$at / 32 / $positions * 32 + $at % 32}]
-        if {$entry >= $count} continue
-        set number [expr {$at / 32 % $positions * 16}]
-        for {set mask [lindex $masks $at]} {$mask} {set mask [expr {$mask >> 1}]; incr number} {
-            if {$mask & 1} {dict lappend groups [expr {$firstMlid + $entry}] $number}
-        }
-    }
-    lsort -stride 2 -integer $groups
-}
-
-# A few of many LIDs, the first with its owner.
-proc ::ibis::tool::routes::Some {result lids} {
-    set first [lindex $lids 0]
-    if {$first >= 0xc000} {
-        set lids [lmap lid $lids {format 0x%x $lid}]
-    } elseif {[dict exists $result lids $first]} {
-        lset lids 0 "$first ([nodeLabel [dict get $result lids $first]])"
-    }
-    set more [expr {[llength $lids] > 12 ? " and [expr {[llength $lids] - 12}] more" : ""}]
-    string cat [expr {[llength $lids] > 1 ? "LIDs " : "LID "}] [join [lrange $lids 0 11]] $more
-}
-
-proc ::ibis::tool::routes::PrintSwitch {id switch} {
-    set text "Switch $id [nodeLabel $switch]"
-    if {![dict exists $switch unicast]} {append text "\n  not read"}
-    foreach {exit lids} [if {[dict exists $switch exits]} {dict get $switch exits}] {
-        if {$exit == $ibis::tool::noRoute} continue
-        if {[dict exists $switch links $exit]} {
-            set peer [dict get $switch links $exit]
-            set peer [expr {[dict get $peer node] eq "" ? "an unread node" : [label $peer]}]
-        } else {
-            set peer [expr {$exit == 0 ? "itself" : "nothing"}]
-        }
-        append text "\n  port $exit to $peer: " [join $lids]
-    }
-    foreach {mlid exits} [if {[dict exists $switch multicast]} {dict get $switch multicast}] {
-        append text [format "\n  multicast 0x%x: ports %s" $mlid [join $exits]]
-    }
-    return $text
-}
-
-proc ::ibis::tool::routes::Print {result args} {
+proc ::ibis::tool::routes::Adapt {args} {
     set given [ibis::parse routes $args]
-    set parts [list [count [dict size [dict get $result switches]] switch switches] \
-        [count [dict size [dict get $result lids]] LID]]
-    set rows [lmap finding [dict get $result findings] {
-        list [string map {- " "} [dict get $finding kind]] \
-            "[Some $result [dict get $finding lids]]: [dict get $finding message]"
-    }]
-    lappend parts [expr {[llength $rows] ? [count [llength $rows] finding] : "no loop or dead end"}]
     set tables {}
-    if {[dict exists $result changes]} {
-        lappend parts [count [llength [dict get $result changes]] change]
-        set tables [list [PrintChanges $result]]
-    } elseif {![dict get $given check] && ![dict exists $given save]} {
-        set tables [lmap {id switch} [dict get $result switches] {PrintSwitch $id $switch}]
+    if {[IsListing $given]} {
+        dict set tables entries {
+            {node - string csv} {name Switch string {table csv}} {port Port number {table csv}}
+            {peer "Leads to" string {table csv}} {lids LIDs string {table csv}}
+        }
     }
-    paragraphs {*}$tables [table {} $rows] [summary $result {*}$parts]
+    if {[dict exists $given diff]} {
+        dict set tables changes {
+            {change - string} {node - string} {name - string} {lid - number} {destination - string}
+            {old - {list number}} {new - {list number}}
+        }
+        dict set tables moves {{change Change string table} {name Switch string table} {ports Ports string table} {lids For string table}}
+    }
+    foreach table [if {[dict get $given balance]} {list links worst}] heading {Switch Busiest} forms {{table json csv} {table json}} {
+        if {$table eq ""} break
+        dict set tables $table [list [list node - string [lrange $forms 1 end]] [list name $heading string $forms] \
+            [list port Port number $forms] [list peer To string $forms] [list paths Paths number $forms] \
+            [list lids LIDs number $forms] [list load "Of the mean" number $forms]]
+    }
+    list tables $tables
 }
 
-proc ::ibis::tool::routes::Json {result args} {
-    package require ibis::tools::routefile
-    encode $result
+proc ::ibis::tool::routes::Summary {result args} {
+    set given [ibis::parse routes $args]
+    dict with result counts {}
+    set isPart [llength [dict get $given place]]
+    set parts [list [count $switches switch switches] {*}[if {!$isPart} {list [count $lids LID]}]]
+    if {[dict exists $result balance]} {
+        package require ibis::tools::routes::balance
+        lappend parts {*}[balancePhrases [dict get $result balance]]
+    }
+    if {$findings} {
+        lappend parts [count $findings finding]
+    } elseif {![IsListing $given] || !$isPart} {
+        lappend parts "no loop or dead end[if {[llength [dict get $result gaps]]} {string cat " in what was read"}]"
+    }
+    if {[dict exists $given diff]} {lappend parts [count $changes change]}
+    return $parts
+}
+
+proc ::ibis::tool::routes::Failed {result args} {
+    expr {[dict get $result counts findings] || [dict get $result counts changes] || [llength [dict get $result gaps]]}
 }
 
 ibis::verb routes ::ibis::tool::routes::Verb [list \
-    summary "Read all forwarding tables, and look for loops and dead ends" \
+    summary "Read the forwarding tables, and look for loops, dead ends and credit loops" \
+    group faults \
+    examples {
+        {ibis routes -check  # only what is wrong}
+        {ibis routes leaf-0-0  # one switch's table}
+        {ibis routes -balance  # the paths on each link, and the busiest links}
+    } \
+    arguments ?PLACE...? \
     options [list \
         {-check {} "print only what is wrong"} \
+        {-balance {} "count the paths between hosts on each link"} \
         {-unicast {} "leave out the multicast tables"} \
         {-save FILE "save the tables, and print only what is wrong"} \
         {-diff FILE "list the changes since these were saved"} \
         {-load FILE "take saved tables in place of the live ones"} \
         $ibis::fabric::option] \
-    print ::ibis::tool::routes::Print \
-    json ::ibis::tool::routes::Json \
-    failed {::ibis::tool::failed {findings changes}}]
+    report [list findings findings gaps gaps checks {dead-end loop credit-loop} \
+        details {
+            {destinations For string} {kind - string json} {lids - integers json}
+            {path - {list {dict {port number vl number sl number lid number}}} json}
+        } \
+        values [list version number lids [list dict [list * $ibis::tool::routes::endType]] \
+            switches [list dict [list * $ibis::tool::routes::switchType]] counts {dict {* number}} \
+            balance {dict {hops {dict {* number}} * number}}] \
+        adapt ::ibis::tool::routes::Adapt summary ::ibis::tool::routes::Summary] \
+    failed ::ibis::tool::routes::Failed]

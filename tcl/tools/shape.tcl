@@ -10,22 +10,21 @@ namespace eval ::ibis::tool::shape {
 # Returns the findings `uplinks` and `rail`. It sends nothing.
 proc ::ibis::tool::shape::findings {fabric} {
     lassign {} names trunks hosts adapters
-    foreach node [$fabric nodes] {
-        dict set names [dict get $node id] [dict get $node name]
-        set roles([dict get $node id]) [dict get $node role]
-        if {[dict get $node type] ne "Switch"} continue
-        dict set trunks [dict get $node id] {}
-        dict set hosts [dict get $node id] 0
+    set refs [$fabric select nodes]
+    foreach id [$fabric column node $refs] name [$fabric column name $refs] {dict set names $id $name}
+    foreach id [$fabric column node [$fabric filter $refs {type eq Switch}]] {
+        dict set trunks $id {}
+        dict set hosts $id 0
     }
-    foreach row [$fabric ports] {
-        dict with row {}
-        if {$type ne "Switch" || $peer eq "" || $peer eq $node} continue
-        if {$roles($peer) eq "switch"} {
-            dict update trunks $node counts {dict incr counts $peer}
-        } elseif {$roles($peer) eq "host"} {
-            dict incr hosts $node
-            lappend adapters [list $node $port $peer $peerport]
-        }
+    set refs [$fabric select -type Switch -where {peer.type eq Switch}]
+    foreach id [$fabric column node $refs] peer [$fabric column peer $refs] {
+        if {$peer ne $id} {dict update trunks $id counts {dict incr counts $peer}}
+    }
+    lassign [dict values [$fabric columns {node port peer peerport} \
+        [$fabric select -type Switch -where {peer.node.role eq host}]]] ids ports peers entries
+    foreach id $ids port $ports peer $peers entry $entries {
+        dict incr hosts $id
+        lappend adapters [list $id $port $peer $entry]
     }
     # A port that was not read may have the uplink that seems to be missing.
     set unread {}
@@ -136,10 +135,7 @@ proc ::ibis::tool::shape::Differences {names counts pattern} {
 }
 
 proc ::ibis::tool::shape::Few {names} {
-    set labels [lmap name [lsort -dictionary $names] {nodeLabel [list name $name]}]
-    if {[llength $labels] > 4} {set labels [list {*}[lrange $labels 0 2] "[expr {[llength $labels] - 3}] more"]}
-    if {[llength $labels] == 1} {return [lindex $labels 0]}
-    return "[join [lrange $labels 0 end-1] ", "] and [lindex $labels end]"
+    few [lmap name [lsort -dictionary $names] {nodeLabel [list name $name]}]
 }
 
 # When a switch is lost, all below it lack the same uplink, which shows only beside the other groups.

@@ -62,6 +62,13 @@ proc ::ibis::tool::rate {subject {width width} {speed speed}} {
     string cat [dict get $subject $width] [dict get $subject $speed]
 }
 
+# "a, b and c", or the first few of many.
+proc ::ibis::tool::few {labels} {
+    if {[llength $labels] > 4} {set labels [list {*}[lrange $labels 0 2] "[expr {[llength $labels] - 3}] more"]}
+    if {[llength $labels] == 1} {return [lindex $labels 0]}
+    return "[join [lrange $labels 0 end-1] ", "] and [lindex $labels end]"
+}
+
 # "1 link", "2 links".
 proc ::ibis::tool::count {number noun {plural {}}} {
     if {$plural eq ""} {set plural ${noun}s}

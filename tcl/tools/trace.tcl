@@ -1,5 +1,6 @@
 # The verb `trace`: the way that a packet takes, by the switches' forwarding tables.
 
+package require ibis::fabric::places
 package require ibis::tools
 
 namespace eval ::ibis::tool::trace {
@@ -8,34 +9,50 @@ namespace eval ::ibis::tool::trace {
 
 proc ::ibis::tool::trace::Verb {port args} {
     set given [ibis::parse trace $args]
-    ibis::fabric::using $port $given fabric {
-        ibis::fabric::attach $port $fabric
-        set from [EndPort $fabric [dict get $given from]]
-        set to [EndPort $fabric [dict get $given to]]
-        set lid [Lid $to [dict get $given to]]
-        set hops {}
-        set gaps {}
-        try {
-            if {[dict exists $given fabric]} {
-                mustBeThere $port $to
-                mustHaveLid $port $to $lid
-            }
-            Follow $port $fabric $from $to $lid hops
+    ibis::report::build trace $args report {
+        ibis::fabric::using $port $given fabric -needs LinearForwardingTable {
+            set from [EndPort $fabric [dict get $given from]]
+            set to [EndPort $fabric [dict get $given to]]
+            set lid [Lid $to [dict get $given to]]
+            set hops {}
             set problem ""
-        } trap {TRACE} problem {
-        } trap {IBIS TIMEOUT} problem - trap {IBIS STATUS} problem - trap {IBIS STALE} problem \
-            - trap {IBIS MALFORMED} problem {
-            lappend gaps $problem
+            try {
+                Need [$fabric confirm [list [Ref $fabric $from] [Ref $fabric $to]] -optional]
+                Follow $fabric $from $to $lid hops
+            } trap {TRACE UNREAD} problem {
+                $report gap $problem
+            } trap TRACE {problem options} {
+                lassign [dict get $options -errorcode] - check at
+                $report finding $check error $problem {*}[dict filter $at key node name port]
+            }
+            $report add hops -dicts $hops
+            $report set from [Stop $from] to [Stop $to] lid $lid reached [expr {$problem eq ""}] problem $problem \
+                length [llength $hops]
+            if {[llength $hops] > 2} {
+                package require ibis::tools::routes
+                $report add findings -dicts [routes::adaptive $fabric]
+            }
         }
     }
-    dict create from [Stop $from] to [Stop $to] lid $lid hops $hops reached [expr {$problem eq ""}] \
-        problem $problem gaps $gaps
 }
 
-proc ::ibis::tool::trace::EndPort {fabric where} {
-    set port [$fabric port -- $where]
+proc ::ibis::tool::trace::EndPort {fabric place} {
+    set port [ibis::place::one $fabric $place]
     if {[isEndPort $port]} {return $port}
     $fabric port -id [dict get $port node] -port 0
+}
+
+proc ::ibis::tool::trace::Ref {fabric port} {
+    $fabric ref -id [dict get $port node] -port [dict get $port port]
+}
+
+# Ends the trace if there is a gap.
+proc ::ibis::tool::trace::Need {gaps} {
+    if {[llength $gaps]} {throw {TRACE UNREAD} [dict get [lindex $gaps 0] message]}
+}
+
+proc ::ibis::tool::trace::DeadEnd {at message} {
+    throw [list TRACE dead-end $at] "dead end: $message"
 }
 
 # With an LMC, each of a port's LIDs has its own way.
@@ -44,7 +61,7 @@ proc ::ibis::tool::trace::Lid {to word} {
     if {![isLid $base]} {
         ibis::refuse "[label $to] has no LID: run a subnet manager, or `ibis bringup`"
     }
-    set last [expr {$base + (1 << [dict get $to lmc]) - 1}]
+    set last [expr {$base + (1 << [lindex "[dict get $to lmc] 0" 0]) - 1}]
     try {ibis::integer LID $word $base $last} trap {IBIS ARGUMENT} {} {set base}
 }
 
@@ -53,80 +70,91 @@ proc ::ibis::tool::trace::Stop {port} {
 }
 
 # Adds to the list in VARIABLE until TO is reached, or throws TRACE.
-proc ::ibis::tool::trace::Follow {port fabric at to lid variable} {
+proc ::ibis::tool::trace::Follow {fabric at to lid variable} {
     upvar 1 $variable hops
     set visited {}
     while 1 {
         set id [dict get $at node]
         if {[dict get $at type] eq "Switch"} {
-            if {$id in $visited} {throw TRACE "loop: LID $lid comes back to [nodeLabel $at]"}
+            if {$id in $visited} {throw [list TRACE loop $at] "loop: LID $lid comes back to [nodeLabel $at]"}
             lappend visited $id
             # A switch takes its own LID whatever its table says.
             if {$id eq [dict get $to node]} return
-            set at [$fabric port -id $id -port [Exit $port $fabric $id $lid]]
+            set ref [expr {[$fabric ref -id $id] + [Exit $fabric $id $lid]}]
         } elseif {$id eq [dict get $to node] && [dict get $at port] in [planes $to]} {
             return
         } elseif {[llength $hops]} {
-            throw TRACE "dead end: LID $lid is sent to [label $at], which has another LID"
+            Need [$fabric confirm [Ref $fabric $at] -optional]
+            DeadEnd $at "LID $lid is sent to [label $at], which has another LID"
+        } else {
+            set ref [Ref $fabric $at]
         }
+        Need [$fabric confirm $ref -optional]
+        set at [$fabric port -ref $ref]
         if {[dict get $at peer] eq ""} {
-            if {[dict get $at state] in {Down {}}} {
-                throw TRACE "dead end: LID $lid is sent to [label $at], which has no link"
-            }
-            throw {IBIS TIMEOUT} "the node behind [label $at] was not read"
+            set isDark [llength [lmap gap [$fabric gaps] {
+                if {[dict get $gap node] ne $id || [dict get $gap port] ne [dict get $at port]} continue
+            }]]
+            if {!$isDark && [dict get $at state] in {Down {}}} {DeadEnd $at "LID $lid is sent to [label $at], which has no link"}
+            throw {TRACE UNREAD} "the node behind [label $at] was not read"
         }
         set next [$fabric port -id [dict get $at peer] -port [dict get $at peerport]]
         foreach side [list $at $next] {
             if {[dict get $side state] ni {Active {}}} {
-                throw TRACE "dead end: the link from [label $at] to [label $next] is\
-                    [dict get $side state]"
+                DeadEnd $at "the link from [label $at] to [label $next] is [dict get $side state]"
             }
         }
-        lappend hops [dict create from [Stop $at] to [Stop $next] \
-            {*}[dict filter $at key width speed gbps]]
+        lappend hops [dict create hop [expr {[llength $hops] + 1}] from [Stop $at] to [Stop $next] \
+            {*}[dict filter $at key width speed gbps] exit [label $at] entry [label $next] rate [rate $at]]
         set at $next
     }
 }
 
-# The port by which a switch sends LID on.
-proc ::ibis::tool::trace::Exit {port fabric id lid} {
+# The port by which a switch sends LID on. Only the one block of its table is read.
+proc ::ibis::tool::trace::Exit {fabric id lid} {
+    set ref [$fabric ref -id $id]
     set switch [$fabric port -id $id]
-    mustBeThere $port $switch
-    set route [dict get $switch route]
+    if {[$fabric live] ne ""} {Need [$fabric collect SwitchInfo $ref -optional]}
+    set top [lindex [$fabric column SwitchInfo.LinearFDBTop $ref] 0]
+    # Other programs' files have the whole table, but no SwitchInfo.
+    set table [if {$top eq ""} {$fabric table LinearForwardingTable $ref}]
     set exit $ibis::tool::noRoute
-    if {$lid <= [dict get [$port get SwitchInfo -dr $route] LinearFDBTop]} {
-        set block [$port get LinearForwardingTable -dr $route -block [expr {$lid / 64}]]
-        set exit [lindex [dict get $block Port] [expr {$lid % 64}]]
+    if {$table ne ""} {
+        binary scan [string index $table $lid] cu exit
+    } elseif {$top eq "" || $lid <= $top} {
+        Need [$fabric collect LinearForwardingTable $ref -modifiers [expr {$lid / 64}] -optional]
+        binary scan [string index [$fabric bytes LinearForwardingTable $ref -modifier [expr {$lid / 64}]] [expr {$lid % 64}]] cu exit
     }
     if {$exit == $ibis::tool::noRoute} {
-        throw TRACE "dead end: [nodeLabel $switch] has no route to LID $lid"
+        DeadEnd $switch "[nodeLabel $switch] has no route to LID $lid"
     } elseif {$exit == 0} {
-        throw TRACE "dead end: [nodeLabel $switch] keeps LID $lid, which is not its own"
+        DeadEnd $switch "[nodeLabel $switch] keeps LID $lid, which is not its own"
     } elseif {$exit > [dict get [$fabric node -id $id] ports]} {
-        throw TRACE "dead end: [nodeLabel $switch] sends LID $lid to port $exit, which it lacks"
+        DeadEnd $switch "[nodeLabel $switch] sends LID $lid to port $exit, which it lacks"
     }
     return $exit
 }
 
-proc ::ibis::tool::trace::Print {result args} {
+proc ::ibis::tool::trace::Summary {result args} {
     dict with result {}
-    set number 0
-    set rows [lmap hop $hops {
-        list [incr number] [label [dict get $hop from]] [label [dict get $hop to]] \
-            [dict get $hop to lid] [dict get $hop to guid] [rate $hop]
-    }]
     set way "from [nodeLabel $from] (LID [dict get $from lid]) to [nodeLabel $to] (LID $lid)"
-    paragraphs [table {Hop From To LID GUID Rate} $rows] \
-        [expr {$reached ? "[count $number hop] $way" : "no way $way: $problem"}]
+    if {$reached} {return [list "[count $length hop] $way"]}
+    list [expr {[llength $gaps] ? "the way $way is not known: $problem" : "no way $way"}]
 }
 
 ibis::verb trace ::ibis::tool::trace::Verb [list \
     summary "Follow the forwarding tables from one port to another" \
+    group look \
+    examples {{ibis trace host-0-0-0 host-3-1-1} {ibis trace 1 36  # by LID}} \
     arguments {FROM TO} \
     options [list $ibis::fabric::option] \
-    details "FROM and TO are LIDs, names, GUIDs or routes." \
-    print ::ibis::tool::trace::Print \
-    json [list ::ibis::tool::json [list from $ibis::tool::endShape to $ibis::tool::endShape \
-        lid number reached boolean hops [list list [list dict [list from $ibis::tool::endShape \
-            to $ibis::tool::endShape width name speed name gbps number]]]]] \
-    failed {apply {{result args} {expr {![dict get $result reached]}}}}]
+    details "FROM and TO are places. With an LMC, name TO by the LID whose way you want." \
+    report [list findings findings gaps gaps checks {dead-end loop} \
+        tables {hops {
+            {hop Hop number} {exit From string table} {entry To string table}
+            {from.node - string} {from.name - string} {from.port - number} {from.lid - number} {from.guid - string}
+            {to.node - string} {to.name - string} {to.port - number} {to.lid LID number} {to.guid GUID string}
+            {width - name} {speed - name} {gbps - number} {rate Rate string table}
+        }} \
+        values [list from $ibis::tool::endShape to $ibis::tool::endShape lid number reached boolean length number] \
+        summary ::ibis::tool::trace::Summary]]

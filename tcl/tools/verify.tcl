@@ -19,7 +19,7 @@ proc ::ibis::tool::verify::Verb {port args} {
         set plan [readPlan [dict get $given plan]]
     }
     ibis::report::build verify $args report {
-        ibis::fabric::using $port $given fabric {
+        ibis::fabric::using $port $given fabric -report $report {
             if {[dict exists $given plan]} {
                 compare $report $fabric $plan [dict keys [dict filter [dict filter $given key whole partial] value 1]]
             } elseif {[dict exists $given save]} {
@@ -29,7 +29,6 @@ proc ::ibis::tool::verify::Verb {port args} {
                 package require ibis::tools::shape
                 $report add findings -dicts [shape::findings $fabric]
             }
-            foreach gap [gaps $fabric] {$report gap $gap}
         }
     }
 }

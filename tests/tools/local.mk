@@ -2,6 +2,7 @@ SUITES += \
 	tests/tools/bringup.test \
 	tests/tools/conform.test \
 	tests/tools/counters.test \
+	tests/tools/credit.test \
 	tests/tools/draw.test \
 	tests/tools/equipment.test \
 	tests/tools/links.test \

@@ -1,4 +1,4 @@
-# A fabric by the names that plans use. A port is its node's position times 256, plus its number.
+# A fabric by the names that plans use. A port is a ref: its node's position times 256, plus its number.
 
 package require ibis::tools::verify::labels
 
@@ -35,16 +35,12 @@ oo::class create ::ibis::tool::verify::Directory {
             lappend parts [deviceOf $node]
             if {[dict get $node role] ne "aggregation"} {my Enter $node $position}
         }
-        foreach row [$fabric ports] {
-            dict with row {}
-            set at [expr {[dict get $positions $node] << 8 | $port}]
-            if {$type ne "Switch" && $guid ne [dict get [my node $at] guid]} {dict lappend named $guid $at}
-            if {$peer eq ""} continue
-            set far [expr {[dict get $positions $peer] << 8 | $peerport}]
-            if {"aggregation" ni [list [dict get [my node $at] role] [dict get [my node $far] role]]} {
-                dict set peers $at $far
-            }
+        set refs [$fabric select endports -where {type ne Switch}]
+        foreach at $refs guid [$fabric column guid $refs] {
+            if {$guid ne [dict get [my node $at] guid]} {dict lappend named $guid $at}
         }
+        set refs [$fabric select -where {peer ne {} node.role ne aggregation peer.node.role ne aggregation}]
+        foreach at $refs far [$fabric column peer.ref $refs] {dict set peers $at $far}
         set hasGaps [expr {[dict get [$fabric summary] gaps] > 0}]
         foreach gap [$fabric gaps] {
             if {![dict exists $positions [dict get $gap node]] || [dict get $gap port] in {{} 0}} continue

@@ -249,7 +249,7 @@ proc ::ibis::tool::verify::rateFindings {directory fabric cables} {
         lassign [dict get $cable rate] lanes speed
         if {[dict get $cable status] ne "right" || "$lanes$speed" eq ""} continue
         set place [$directory place [dict get $cable a ports]]
-        set port [$fabric port -id [dict get $place node] -port [dict get $place port]]
+        set port [$fabric port -ref [dict get $cable a ports]]
         if {[scan [dict get $port width] %dx width] != 1 || [dict get $port gbps] eq ""} continue
         if {($lanes eq "" || $width >= $lanes) && ($speed eq "" || [dict get $port gbps] >= $speed * $width)} continue
         ibis::report::finding rate warning "it runs at [rate $port], but is planned for\
