@@ -28,12 +28,12 @@ proc ::bench::symbolErrors {output} {
 proc ::bench::tables {output} {
     set tables {}
     foreach line [split $output \n] {
-        if {[regexp {^  port (\d+) .*: ([\d ]+)$} $line - port lids]} {
-            dict set tables "$switch $port" $lids
+        if {[regexp {^([a-z]\S+) +(\d+) +\S+ +([\d ]+)$} $line - name port lids]} {
+            dict set tables "$name $port" $lids
         } elseif {[scan $line "0x%x %d :" lid port] == 2} {
             dict lappend tables "$switch $port" $lid
         } else {
-            regexp {(?:^Switch|guid) (0x\w+)} $line - switch
+            regexp {^Unicast.* \((.*)\):$} $line - switch
         }
     }
     lsort -stride 2 $tables
@@ -104,6 +104,36 @@ bench::row routes {
     lassign [lmap result [dict values $results] {dict get $result seconds}] unicast multicast both
     ratio "unicast and multicast, in both" [expr {$unicast + $multicast}] $both
     agree $results [dict keys [dict remove $results "dump_fts -M"]] tables
+}
+
+proc ::bench::creditVerdict {output} {
+    if {[regexp {credit loops in routing|credit-loop +error} $output]} {return loop}
+    if {[regexp {no credit loops found|no loop or dead end\s*$} $output]} {return none}
+}
+
+# ibdmchk reads OpenSM's dumps, and crashes once it has given its verdict.
+bench::row credit {
+    heading "Dead ends and credit loops of fattree:18, 1,863 nodes"
+    fabric fattree:18 -once -smoptions [list -D 0x43 --dump_files_dir [pwd]]
+    exec env {*}[direct] routes -save routes.json
+    set results [race [list \
+        ibdmchk {sh -c "stdbuf -oL ibdmchk -s opensm-subnet.lst -f opensm.fdbs -m opensm.mcfdbs; true"} \
+        "ibis, saved tables" [list $ibis routes -check -load routes.json] \
+        "ibis, live on ibsim" [list {*}[direct] routes -check]]]
+    times $results
+    foreach ours [lrange [dict keys $results] 1 end] {faster $results ibdmchk {> 1} $ours}
+    agree $results [dict keys $results] creditVerdict
+}
+
+bench::row cluster-routes {
+    heading "Check the routes of [llength [[fabric $::topology -once] nodes]] nodes"
+    catch {exec env {*}[direct] routes -save routes.json}
+    set results [race [list \
+        "-check, live on ibsim" [list {*}[direct] routes -check] \
+        "-check, saved tables" [list $ibis routes -check -load routes.json] \
+        "-balance, saved tables" [list $ibis routes -balance -load routes.json]]]
+    times $results
+    agree $results [dict keys $results] {apply {{output} {regexp -inline {\d+ switches; \d+ LIDs} $output}}}
 }
 
 bench::row mute {

@@ -9,7 +9,9 @@ static uint32_t length_of(const struct ibis_routing *routing, uint32_t at, uint3
         const uint32_t channel = ibis_channel_toward(routing, at, lid);
         at = routing->onward[channel];
         if (at >= routing->switch_count)
-            return at != UINT32_MAX && ibis_port_has_lid(routing->channels[channel]->peer, lid) ? length : 0;
+            return at != UINT32_MAX && ibis_port_has_lid(routing->channels[channel]->peer, lid)
+                       ? length
+                       : 0;
     }
     return 0;
 }
@@ -45,7 +47,8 @@ bool ibis_balance_count(const struct ibis_routing *routing, struct ibis_balance 
         .paths = calloc(channels, sizeof *balance->paths),
         .destinations = calloc(channels, sizeof *balance->destinations),
         .lengths = calloc(routing->switch_count + 1, sizeof *balance->lengths)};
-    const bool ready = latest != NULL && balance->paths != NULL && balance->destinations != NULL && balance->lengths != NULL;
+    const bool ready = latest != NULL && balance->paths != NULL && balance->destinations != NULL &&
+                       balance->lengths != NULL;
     for (uint32_t lid = 1; ready && lid <= routing->top_lid; lid++)
         if (ibis_is_host_port(routing->owners[lid]))
             count_lid(routing, balance, latest, lid);

@@ -3,7 +3,8 @@
 static int next_trunk(const struct ibis_routing *routing, const struct ibis_switch *at,
                       uint32_t group, int number)
 {
-    while ((number = ibis_next_member(at, group, number + 1)) >= 0 && number <= at->node->port_count)
+    while ((number = ibis_next_member(at, group, number + 1)) >= 0 &&
+           number <= at->node->port_count)
         if (ibis_leads_on(routing, at->first_channel + (uint32_t)number))
             return number;
     return -1;
@@ -18,7 +19,8 @@ void ibis_each_copy(const struct ibis_routing *routing, uint32_t group, ibis_tur
             const struct ibis_switch *next = &routing->switches[entry->node->position];
             for (int second = 0; (second = next_trunk(routing, next, group, second)) >= 0;)
                 if (second != entry->number)
-                    visit(context, at->first_channel + (uint32_t)first, next->first_channel + (uint32_t)second);
+                    visit(context, at->first_channel + (uint32_t)first,
+                          next->first_channel + (uint32_t)second);
         }
     }
 }

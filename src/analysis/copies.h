@@ -7,7 +7,8 @@
 
 typedef void ibis_turn_visitor(void *context, uint32_t from, uint32_t to);
 
-/* Visits each pair of channels between switches that a packet of the group takes one after the other. */
+/* Visits each pair of channels between switches that a packet of the group takes one after the
+ * other. */
 void ibis_each_copy(const struct ibis_routing *routing, uint32_t group, ibis_turn_visitor *visit,
                     void *context);
 

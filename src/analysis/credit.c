@@ -73,15 +73,17 @@ static bool is_suspect(const struct search *search, uint32_t from, uint32_t to)
 static void load_map(struct search *search, struct lane_map *map, uint32_t channel, uint8_t entry)
 {
     const struct ibis_node_port *port = search->routing->channels[channel];
-    const struct ibis_reading table = ibis_store_get(search->routing->fabric, port, "SLtoVLMappingTable",
-                                                     (uint32_t)entry << INPORT_SHIFT);
+    const struct ibis_reading table = ibis_store_get(
+        search->routing->fabric, port, "SLtoVLMappingTable", (uint32_t)entry << INPORT_SHIFT);
     const bool is_held = table.size >= LANES * LANE_BITS / 8;
     /* A port without the table has one lane. */
-    const bool is_single = !is_held && (table.cause == IBIS_GAP_UNSUPPORTED ||
-                            (port->has_info && ibis_get(port->info, IBIS_PortInfo_VLCap) == 1));
+    const bool is_single =
+        !is_held && (table.cause == IBIS_GAP_UNSUPPORTED ||
+                     (port->has_info && ibis_get(port->info, IBIS_PortInfo_VLCap) == 1));
     *map = (struct lane_map){.is_loaded = true, .is_sure = is_held || is_single};
     for (uint8_t sl = 0; sl < LANES && !is_single; sl++)
-        map->lanes[sl] = is_held ? (uint8_t)ibis_bits_get(table.data, sl * LANE_BITS, LANE_BITS) : sl;
+        map->lanes[sl] =
+            is_held ? (uint8_t)ibis_bits_get(table.data, sl * LANE_BITS, LANE_BITS) : sl;
     search->summary->unknown_lanes += !map->is_sure;
     if (!map->is_sure && table.cause == IBIS_GAP_UNREAD && search->observer.wants_lanes != NULL)
         search->observer.wants_lanes(search->observer.context, port, entry);
@@ -110,7 +112,8 @@ static void depend(struct search *search, struct ibis_credit_step flow, uint32_t
     const uint32_t tail = from * LANES + flow.lane, head = to * LANES + second->lanes[flow.sl];
     if (search->steps == NULL) {
         const struct ibis_switch *next = &routing->switches[routing->onward[from]];
-        ibis_graph_join(&search->lanes, tail, head, next->first_channel * LANES, (next->node->port_count + 1U) * LANES);
+        ibis_graph_join(&search->lanes, tail, head, next->first_channel * LANES,
+                        (next->node->port_count + 1U) * LANES);
         return;
     }
     const uint32_t place = search->places[tail];
@@ -120,7 +123,8 @@ static void depend(struct search *search, struct ibis_credit_step flow, uint32_t
 }
 
 /* Whether the way has a suspect turn. With a flow, it takes each of those. */
-static bool follow(struct search *search, uint32_t leaf, uint32_t lid, struct ibis_credit_step *flow)
+static bool follow(struct search *search, uint32_t leaf, uint32_t lid,
+                   struct ibis_credit_step *flow)
 {
     const struct ibis_routing *routing = search->routing;
     for (uint32_t from = ibis_channel_toward(routing, leaf, lid); ibis_leads_on(routing, from);) {
@@ -145,7 +149,8 @@ static uint8_t sl_of(struct search *search, uint32_t channel, uint32_t lid)
         return sl;
     ++*(sl == IBIS_SL_NO_PATH ? &search->summary->pathless : &search->summary->unknown_sls);
     if (sl == IBIS_SL_UNASKED && search->observer.wants_sl != NULL)
-        search->observer.wants_sl(search->observer.context, search->routing->channels[channel]->peer, (uint16_t)lid);
+        search->observer.wants_sl(search->observer.context,
+                                  search->routing->channels[channel]->peer, (uint16_t)lid);
     return sl;
 }
 
@@ -162,8 +167,11 @@ static void follow_hosts(struct search *search, uint32_t leaf, uint32_t lid)
         const uint8_t sl = sl_of(search, at->first_channel + entry, lid);
         if (sl == IBIS_SL_NO_PATH)
             continue;
-        struct ibis_credit_step flow = {.source = source, .lid = (uint16_t)lid, .sl = sl < LANES ? sl : 0,
-                                        .entry = (uint8_t)entry, .is_sure = sl < LANES};
+        struct ibis_credit_step flow = {.source = source,
+                                        .lid = (uint16_t)lid,
+                                        .sl = sl < LANES ? sl : 0,
+                                        .entry = (uint8_t)entry,
+                                        .is_sure = sl < LANES};
         unsigned kind = flow.is_sure;
         if (search->maps[first] != NULL) {
             const struct lane_map *map = map_of(search, first, flow.entry);
@@ -182,7 +190,8 @@ static void follow_copy(void *context, uint32_t from, uint32_t to)
     const struct ibis_node_port *port = search->routing->channels[from];
     const struct ibis_switch *at = &search->routing->switches[port->node->position];
     struct ibis_credit_step flow = {.lid = (uint16_t)(IBIS_FIRST_MLID + search->group)};
-    for (int entry = 0; is_suspect(search, from, to) && (entry = ibis_next_member(at, search->group, entry + 1)) >= 0 &&
+    for (int entry = 0; is_suspect(search, from, to) &&
+                        (entry = ibis_next_member(at, search->group, entry + 1)) >= 0 &&
                         entry <= at->node->port_count;) {
         flow.entry = (uint8_t)entry;
         if (entry != port->number)
@@ -194,7 +203,8 @@ static void sweep(struct search *search)
 {
     const struct ibis_routing *routing = search->routing;
     for (uint32_t leaf = 0; leaf < routing->switch_count; leaf++)
-        for (uint32_t lid = 1; routing->switches[leaf].host_count > 0 && lid <= routing->top_lid; lid++)
+        for (uint32_t lid = 1; routing->switches[leaf].host_count > 0 && lid <= routing->top_lid;
+             lid++)
             if (is_destination(routing, lid) && follow(search, leaf, lid, NULL))
                 follow_hosts(search, leaf, lid);
     for (search->group = 0; search->group < routing->group_count; search->group++)
@@ -211,12 +221,16 @@ static bool prepare_lanes(struct search *search)
         return false;
     for (uint32_t channel = 0; channel < routing->channel_count; channel++) {
         const struct ibis_node_port *port = routing->channels[channel];
-        if (ibis_link_is_active(port) && ibis_is_host_port(port->peer) && ibis_lid_is_assigned(port->peer->lid)) {
-            const struct ibis_reading held = ibis_store_get(routing->fabric, port->peer, "PathSLs", 0);
-            search->sources[channel] = held.size > 0 ? (struct sl_list){held.data, held.size} : (struct sl_list){NULL, 1};
+        if (ibis_link_is_active(port) && ibis_is_host_port(port->peer) &&
+            ibis_lid_is_assigned(port->peer->lid)) {
+            const struct ibis_reading held =
+                ibis_store_get(routing->fabric, port->peer, "PathSLs", 0);
+            search->sources[channel] =
+                held.size > 0 ? (struct sl_list){held.data, held.size} : (struct sl_list){NULL, 1};
         }
         if (search->turns.graph.knots[channel] != 0 &&
-            (search->maps[channel] = calloc(port->node->port_count + 1U, sizeof(struct lane_map))) == NULL)
+            (search->maps[channel] =
+                 calloc(port->node->port_count + 1U, sizeof(struct lane_map))) == NULL)
             return false;
     }
     ibis_graph_init(&search->lanes, routing->channel_count * LANES);
@@ -249,7 +263,8 @@ static bool search_lanes(struct search *search)
 bool ibis_find_credit_loop(const struct ibis_routing *routing, struct ibis_credit_observer observer,
                            struct ibis_credit_summary *summary, struct ibis_error *error)
 {
-    struct search search = {.routing = routing, .observer = observer, .summary = summary, .turns.routing = routing};
+    struct search search = {
+        .routing = routing, .observer = observer, .summary = summary, .turns.routing = routing};
     *summary = (struct ibis_credit_summary){0};
     ibis_graph_init(&search.turns.graph, routing->channel_count);
     bool done = join_channels(&search);

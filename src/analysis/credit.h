@@ -11,7 +11,8 @@
 
 #include "analysis/routing.h"
 
-/* A host's port holds the reading "PathSLs": for each LID, the SL of the path to it, or one of these. */
+/* A host's port holds the reading "PathSLs": for each LID, the SL of the path to it, or one of
+ * these. */
 enum { IBIS_SL_NO_PATH = 254, IBIS_SL_UNASKED = 255 };
 
 /* A step of the circle, and a flow that goes from it to the next. */

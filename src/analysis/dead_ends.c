@@ -13,7 +13,7 @@ struct search {
 static void report(struct search *search, enum ibis_route_fault fault, const struct ibis_switch *at,
                    uint32_t number)
 {
-    const uint32_t exit = at->node->position << 8 | number;
+    const uint32_t exit = (uint32_t)(at - search->routing->switches) << 8 | number;
     const struct ibis_route_finding finding = {fault, &exit, 1, search->lids, search->lid_count};
     if (search->lid_count > 0)
         search->observer.found(search->observer.context, &finding);
@@ -45,7 +45,8 @@ static const struct ibis_node *home_of(const struct ibis_node_port *owner)
  * aggregation nodes in them. That does no harm while no host hangs on such a switch, and no
  * neighbour sends it those packets. Aggregation nodes in neighbouring switches do talk.
  */
-static bool needs_route(const struct ibis_routing *routing, const struct ibis_switch *at, uint32_t lid)
+static bool needs_route(const struct ibis_routing *routing, const struct ibis_switch *at,
+                        uint32_t lid)
 {
     const struct ibis_node_port *owner = routing->owners[lid];
     const struct ibis_node *home = home_of(owner);

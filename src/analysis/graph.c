@@ -50,7 +50,8 @@ static uint32_t successor(const struct ibis_graph *graph, uint32_t vertex, uint3
 }
 
 /* Takes the set of `root` off the stack, and returns the new top. */
-static uint32_t close_set(struct ibis_graph *graph, struct visit *visits, uint32_t root, uint32_t top)
+static uint32_t close_set(struct ibis_graph *graph, struct visit *visits, uint32_t root,
+                          uint32_t top)
 {
     bool is_knot = top != root;
     for (uint32_t cursor = 0, next; !is_knot && (next = successor(graph, root, &cursor)) != NONE;)
@@ -120,7 +121,8 @@ bool ibis_graph_analyse(struct ibis_graph *graph)
     bool *tried = calloc(graph->size + 1U, sizeof *tried);
     graph->knots = calloc(graph->size + 1U, sizeof *graph->knots);
     graph->circle = calloc(graph->size + 1U, sizeof *graph->circle);
-    graph->failed |= visits == NULL || tried == NULL || graph->knots == NULL || graph->circle == NULL;
+    graph->failed |=
+        visits == NULL || tried == NULL || graph->knots == NULL || graph->circle == NULL;
     if (!graph->failed) {
         find_knots(graph, visits);
         for (uint32_t vertex = 0; vertex < graph->size; vertex++)

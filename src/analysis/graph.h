@@ -1,4 +1,5 @@
-/* A directed graph in which each vertex leads only to a short run of others, such as one switch's ports. */
+/* A directed graph in which each vertex leads only to a short run of others, such as one switch's
+ * ports. */
 #ifndef IBIS_ANALYSIS_GRAPH_H
 #define IBIS_ANALYSIS_GRAPH_H
 

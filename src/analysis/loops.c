@@ -31,7 +31,8 @@ static bool sight(struct search *search, uint32_t first, uint32_t lid)
     struct sighting sighting = {.start = first, .lid = (uint16_t)lid};
     uint32_t at = first;
     do {
-        uint64_t mixed = (ibis_channel_toward(search->routing, at, lid) + 1) * UINT64_C(0x9e3779b97f4a7c15);
+        uint64_t mixed =
+            (ibis_channel_toward(search->routing, at, lid) + 1) * UINT64_C(0x9e3779b97f4a7c15);
         mixed = (mixed ^ mixed >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
         sighting.key += mixed ^ mixed >> 29;
         at = step(search->routing, at, lid);
@@ -40,7 +41,8 @@ static bool sight(struct search *search, uint32_t first, uint32_t lid)
         if (own < fewest || (own == fewest && at < sighting.start))
             sighting.start = at;
     } while (at != first);
-    struct sighting *all = ibis_grow(search->sightings, search->count, &search->room, sizeof *all, search->error);
+    struct sighting *all =
+        ibis_grow(search->sightings, search->count, &search->room, sizeof *all, search->error);
     if (all == NULL)
         return false;
     search->sightings = all;
@@ -80,9 +82,11 @@ static void report_sightings(struct search *search)
         const struct sighting first = search->sightings[i];
         struct ibis_route_finding finding = {IBIS_ROUTE_LOOP, search->exits, 0, search->lids, 0};
         for (; i < search->count && search->sightings[i].key == first.key &&
-               search->sightings[i].start == first.start; i++)
+               search->sightings[i].start == first.start;
+             i++)
             search->lids[finding.lid_count++] = search->sightings[i].lid;
-        for (uint32_t at = first.start; at != first.start || finding.exit_count == 0; at = step(routing, at, first.lid))
+        for (uint32_t at = first.start; at != first.start || finding.exit_count == 0;
+             at = step(routing, at, first.lid))
             search->exits[finding.exit_count++] =
                 ibis_exit_of(routing->channels[ibis_channel_toward(routing, at, first.lid)]);
         search->observer.found(search->observer.context, &finding);
@@ -104,14 +108,17 @@ static bool may_storm(const struct search *search, uint32_t group)
         search->marks[i] = i;
     for (uint32_t i = 0; i < routing->switch_count; i++) {
         const struct ibis_switch *at = &routing->switches[i];
-        for (int number = 0; (number = ibis_next_member(at, group, number + 1)) >= 0 && number <= at->node->port_count;) {
+        for (int number = 0; (number = ibis_next_member(at, group, number + 1)) >= 0 &&
+                             number <= at->node->port_count;) {
             if (!ibis_leads_on(routing, at->first_channel + (uint32_t)number))
                 continue;
             const struct ibis_node_port *port = &at->node->ports[number], *peer = port->peer;
             if (!ibis_is_first_end(port) &&
-                ibis_next_member(&routing->switches[peer->node->position], group, peer->number) == peer->number)
+                ibis_next_member(&routing->switches[peer->node->position], group, peer->number) ==
+                    peer->number)
                 continue;
-            const uint32_t a = root_of(search->marks, i), b = root_of(search->marks, peer->node->position);
+            const uint32_t a = root_of(search->marks, i),
+                           b = root_of(search->marks, peer->node->position);
             if (a == b)
                 return true;
             search->marks[a] = b;
@@ -129,7 +136,8 @@ static bool follow_group(struct search *search, uint32_t group)
     const bool done = ibis_graph_analyse(&turns.graph);
     if (done && turns.graph.knot_count > 0) {
         const uint16_t lid = (uint16_t)(IBIS_FIRST_MLID + group);
-        const struct ibis_route_finding finding = {IBIS_ROUTE_LOOP, search->exits, turns.graph.circle_length, &lid, 1};
+        const struct ibis_route_finding finding = {IBIS_ROUTE_LOOP, search->exits,
+                                                   turns.graph.circle_length, &lid, 1};
         for (size_t i = 0; i < finding.exit_count; i++)
             search->exits[i] = ibis_exit_of(search->routing->channels[turns.graph.circle[i]]);
         search->routing->loops[lid] = true;

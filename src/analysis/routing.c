@@ -34,7 +34,8 @@ int ibis_next_member(const struct ibis_switch *at, uint32_t group, int number)
 {
     const uint32_t count = ibis_mask_count(at);
     for (; group < at->group_count && (uint32_t)number < 16 * count; number = (number | 15) + 1) {
-        const unsigned rest = (unsigned)at->masks[group * count + (uint32_t)number / 16] >> number % 16;
+        const unsigned rest =
+            (unsigned)at->masks[group * count + (uint32_t)number / 16] >> number % 16;
         if (rest != 0)
             return number + __builtin_ctz(rest);
     }
@@ -113,7 +114,8 @@ static void claim_lids(struct ibis_routing *routing, const struct ibis_node *nod
     /* Backwards, so that the first of several planes stands for them. */
     for (int number = node->type == IBIS_SWITCH ? 0 : node->port_count; number >= 0; number--) {
         const struct ibis_node_port *port = &node->ports[number];
-        for (uint32_t lid = (uint32_t)port->lid; lid < IBIS_FIRST_MLID && ibis_port_has_lid(port, lid); lid++) {
+        for (uint32_t lid = (uint32_t)port->lid;
+             lid < IBIS_FIRST_MLID && ibis_port_has_lid(port, lid); lid++) {
             routing->owners[lid] = port;
             routing->top_lid = MAX(routing->top_lid, lid);
         }
@@ -132,7 +134,8 @@ static bool lay_channels(struct ibis_routing *routing)
             const struct ibis_node_port *port = &at->node->ports[number];
             const bool active = ibis_link_is_active(port);
             routing->channels[at->first_channel + number] = port;
-            routing->onward[at->first_channel + number] = active ? port->peer->node->position : UINT32_MAX;
+            routing->onward[at->first_channel + number] =
+                active ? port->peer->node->position : UINT32_MAX;
             at->host_count += active && ibis_is_host_port(port->peer);
         }
     }

@@ -100,7 +100,8 @@ static inline uint32_t ibis_channel_toward(const struct ibis_routing *routing, u
 {
     const struct ibis_switch *at = &routing->switches[position];
     const uint8_t number = ibis_unicast_entry(at, lid);
-    return at->first_channel + (number != IBIS_NO_ROUTE && number <= at->node->port_count ? number : 0);
+    return at->first_channel +
+           (number != IBIS_NO_ROUTE && number <= at->node->port_count ? number : 0);
 }
 
 static inline bool ibis_leads_on(const struct ibis_routing *routing, uint32_t channel)

@@ -25,9 +25,9 @@ static Tcl_Obj *lid_object(struct gathering *gathering, uint16_t lid)
 static void take_finding(void *context, const struct ibis_route_finding *finding)
 {
     static const char *const names[] = {
-        [IBIS_ROUTE_NONE] = "none",         [IBIS_ROUTE_TO_SELF] = "self",
-        [IBIS_ROUTE_NO_PORT] = "absent",    [IBIS_ROUTE_NO_LINK] = "unlinked",
-        [IBIS_ROUTE_INACTIVE] = "inactive", [IBIS_ROUTE_STRAY] = "stray",
+        [IBIS_ROUTE_NONE] = "none",          [IBIS_ROUTE_TO_SELF] = "self",
+        [IBIS_ROUTE_NO_PORT] = "absent",     [IBIS_ROUTE_NO_LINK] = "unlinked",
+        [IBIS_ROUTE_INACTIVE] = "inactive",  [IBIS_ROUTE_STRAY] = "stray",
         [IBIS_ROUTE_NO_GROUP] = "ungrouped", [IBIS_ROUTE_LOOP] = "loop"};
     struct gathering *gathering = context;
     Tcl_Obj *parts[] = {ibis_new_string(names[finding->fault]), new_list(), new_list()};
@@ -45,7 +45,8 @@ static void take_step(void *context, const struct ibis_credit_step *step)
     ibis_dict_put(dict, "ref", ibis_new_number(ibis_exit_of(step->port)));
     ibis_dict_put(dict, "vl", ibis_new_number(step->lane));
     ibis_dict_put(dict, "entry", ibis_new_number(step->entry));
-    ibis_dict_put(dict, "source", step->source ? ibis_new_number(ibis_exit_of(step->source)) : Tcl_NewObj());
+    ibis_dict_put(dict, "source",
+                  step->source ? ibis_new_number(ibis_exit_of(step->source)) : Tcl_NewObj());
     ibis_dict_put(dict, "lid", ibis_new_number(step->lid));
     ibis_dict_put(dict, "sl", ibis_new_number(step->sl));
     ibis_dict_put(dict, "sure", ibis_new_number(step->is_sure));
@@ -85,7 +86,8 @@ static Tcl_Obj *member(Tcl_Obj *dict, const char *key, Tcl_Obj *value)
     return value;
 }
 
-static bool check(struct ibis_routing *routing, uint32_t pairs, Tcl_Obj *result, struct ibis_error *error)
+static bool check(struct ibis_routing *routing, uint32_t pairs, Tcl_Obj *result,
+                  struct ibis_error *error)
 {
     struct gathering *gathering = calloc(1, sizeof *gathering);
     if (gathering == NULL)
@@ -96,9 +98,11 @@ static bool check(struct ibis_routing *routing, uint32_t pairs, Tcl_Obj *result,
     gathering->turns = member(result, "turns", Tcl_NewDictObj());
     gathering->pairs_left = pairs;
     const struct ibis_route_observer routes = {take_finding, gathering};
-    const struct ibis_credit_observer credits = {take_step, pairs ? take_pair : NULL, pairs ? take_turn : NULL, gathering};
+    const struct ibis_credit_observer credits = {take_step, pairs ? take_pair : NULL,
+                                                 pairs ? take_turn : NULL, gathering};
     struct ibis_credit_summary summary = {0};
-    const bool done = ibis_find_dead_ends(routing, routes, error) && ibis_find_loops(routing, routes, error) &&
+    const bool done = ibis_find_dead_ends(routing, routes, error) &&
+                      ibis_find_loops(routing, routes, error) &&
                       ibis_find_credit_loop(routing, credits, &summary, error);
     ibis_dict_put(result, "suspects", ibis_new_number(summary.suspects));
     ibis_dict_put(result, "circles", ibis_new_number(summary.knots));
@@ -110,7 +114,8 @@ static bool check(struct ibis_routing *routing, uint32_t pairs, Tcl_Obj *result,
 }
 
 ibis_code ibis_cmd_routing_check(Tcl_Interp *interp, const struct ibis_fabric *fabric,
-                                 const struct ibis_registry *registry, bool multicast, uint32_t pairs)
+                                 const struct ibis_registry *registry, bool multicast,
+                                 uint32_t pairs)
 {
     struct ibis_error error;
     struct ibis_routing *routing = ibis_routing_create(fabric, registry, multicast, &error);
@@ -121,9 +126,11 @@ ibis_code ibis_cmd_routing_check(Tcl_Interp *interp, const struct ibis_fabric *f
     return done ? TCL_OK : ibis_throw(interp, &error);
 }
 
-static void describe_balance(const struct ibis_routing *routing, const struct ibis_balance *balance, Tcl_Obj *result)
+static void describe_balance(const struct ibis_routing *routing, const struct ibis_balance *balance,
+                             Tcl_Obj *result)
 {
-    Tcl_Obj *refs = member(result, "refs", new_list()), *paths = member(result, "paths", new_list());
+    Tcl_Obj *refs = member(result, "refs", new_list()),
+            *paths = member(result, "paths", new_list());
     Tcl_Obj *lids = member(result, "lids", new_list()), *hops = member(result, "hops", new_list());
     for (uint32_t channel = 0; channel < routing->channel_count; channel++) {
         if (!ibis_leads_on(routing, channel))
@@ -180,7 +187,8 @@ ibis_code ibis_cmd_routing_tables(Tcl_Interp *interp, const struct ibis_fabric *
     if (routing == NULL)
         return ibis_throw(interp, &error);
     Tcl_Obj *result = Tcl_NewDictObj();
-    Tcl_Obj *owners = member(result, "owners", new_list()), *tables = member(result, "tables", new_list());
+    Tcl_Obj *owners = member(result, "owners", new_list()),
+            *tables = member(result, "tables", new_list());
     for (uint32_t lid = 1; lid <= routing->top_lid; lid++) {
         if (routing->owners[lid] == NULL)
             continue;

@@ -135,5 +135,5 @@ proc ::ibis::tool::routes::creditLoops {fabric result} {
         append message "; not all of its SLs and lanes could be read, so SL 0 and VL 0 stand in for those"
     }
     list [Finding $fabric credit-loop [expr {[IsSure $circle] ? "error" : "warning"}] $lids $path $message \
-        peer [Cell $fabric peer.label [lindex $refs 0]] advice "route with an engine that avoids this, such as updn or dfsssp"]
+        destinations {} peer [Cell $fabric peer.label [lindex $refs 0]] advice "route with an engine that avoids this, such as updn or dfsssp"]
 }
