@@ -125,6 +125,11 @@ proc ::ibis::sim::model::act {model action arguments options given} {
         if {![dict exists $given $key]} continue
         set value [dict get $given $key]
         if {$key in {node peer}} {set value [node $model $value]}
+        # As in an SMP, port 0 of an adapter stands for a port that it has.
+        if {$key eq "port" && $value eq "0" && $action in {get set}
+                && [dict get $model nodes [nodes::find $model [dict get $given node]] type] ne "Switch"} {
+            set value 1
+        }
         lappend words $value
     }
     foreach row $options {
