@@ -32,6 +32,7 @@ AC_SUBST([TCL_LIB_SPEC])
 AC_CHECK_HEADER([uthash.h], [], [IBIS_MISSING([uthash], [uthash-dev])])
 AC_CHECK_LIB([ibumad], [umad_register2], [:], [IBIS_MISSING([libibumad], [libibumad-dev])])
 AC_CHECK_LIB([edit], [el_init], [:], [IBIS_MISSING([libedit], [libedit-dev])])
+AC_CHECK_LIB([z], [gzfwrite], [:], [IBIS_MISSING([zlib], [zlib1g-dev])])
 AC_CHECK_LIB([jansson], [json_loadb], [:], [IBIS_MISSING([Jansson], [libjansson-dev])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])

@@ -1,5 +1,8 @@
 libcore_la_SOURCES += \
 	src/analysis/balance.c \
+	src/analysis/compare.c \
+	src/analysis/compare.h \
+	src/analysis/compare_readings.c \
 	src/analysis/copies.c \
 	src/analysis/copies.h \
 	src/analysis/credit.c \

@@ -91,6 +91,8 @@ static void count_tries(struct loss *loss, uint32_t tries)
 
 static uint8_t cause_of(const struct ibis_result *result)
 {
+    if (result->outcome == IBIS_ERROR && result->error->fault == IBIS_FAULT_UNSAVED)
+        return IBIS_GAP_UNSAVED;
     if (result->outcome == IBIS_ERROR)
         return result->reply != NULL ? IBIS_GAP_MALFORMED : IBIS_GAP_ERROR;
     return result->outcome == IBIS_REFUSED ? IBIS_GAP_REFUSED : IBIS_GAP_TIMEOUT;

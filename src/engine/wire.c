@@ -15,6 +15,8 @@ bool ibis_may_send(const struct ibis_port *port, const uint8_t *mad, bool acts,
     }
     if (!port->settings.read_only || !(acts || ibis_writes(port, mad)))
         return true;
+    if (port->transport->never_writes != NULL)
+        return ibis_fail(error, IBIS_FAULT_READONLY, "%s", port->transport->never_writes);
     return ibis_fail(error, IBIS_FAULT_READONLY, "the port is read-only: %s",
                      ibis_mad_only_reads(mad) ? "this Get acts on the device, so it is a write"
                                               : "it sends only Gets and queries");

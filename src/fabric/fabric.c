@@ -20,7 +20,7 @@ const struct ibis_term ibis_roles[] = {
 };
 
 const struct ibis_term ibis_sources[] = {
-    {"walk", IBIS_FROM_WALK}, {"text", IBIS_FROM_TEXT}, {"ports", IBIS_FROM_PORTS}, {NULL, 0}};
+    {"walk", IBIS_FROM_WALK}, {"text", IBIS_FROM_TEXT}, {"ports", IBIS_FROM_PORTS}, {"lst", IBIS_FROM_LST}, {"tables", IBIS_FROM_TABLES}, {NULL, 0}};
 
 const struct ibis_term ibis_causes[] = {
     {"timeout", IBIS_GAP_TIMEOUT},
@@ -39,6 +39,8 @@ const struct ibis_term ibis_causes[] = {
     {"unsupported", IBIS_GAP_UNSUPPORTED},
     {"unreachable", IBIS_GAP_UNREACHABLE},
     {"stale", IBIS_GAP_STALE},
+    {"cables", IBIS_GAP_CABLES},
+    {"unsaved", IBIS_GAP_UNSAVED},
     {NULL, 0},
 };
 

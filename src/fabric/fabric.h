@@ -13,7 +13,7 @@ enum { IBIS_MAX_NOTES = 20, IBIS_NOTE_SIZE = 200 };
 enum { IBIS_UNKNOWN_LID = -1, IBIS_NODE_ID_SIZE = 32 };
 
 /* Where the facts first came from. Only a walk has raw attributes. */
-enum ibis_source { IBIS_FROM_WALK, IBIS_FROM_TEXT, IBIS_FROM_PORTS };
+enum ibis_source { IBIS_FROM_WALK, IBIS_FROM_TEXT, IBIS_FROM_PORTS, IBIS_FROM_LST, IBIS_FROM_TABLES };
 
 enum ibis_cause {
     IBIS_GAP_TIMEOUT,
@@ -32,6 +32,8 @@ enum ibis_cause {
     IBIS_GAP_UNSUPPORTED, /* the node has no such attribute, so nothing is missing */
     IBIS_GAP_UNREACHABLE, /* it has no LID of its own, or no route */
     IBIS_GAP_STALE,       /* the saved node is no longer where it was */
+    IBIS_GAP_CABLES,      /* the file holds forwarding tables alone */
+    IBIS_GAP_UNSAVED,     /* it was asked of a snapshot, which lacks it */
 };
 
 /* What a fabric says of a port, and the live subnet may have changed since. */

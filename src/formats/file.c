@@ -1,5 +1,7 @@
 #include "formats/file.h"
 
+#include "formats/input.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -10,8 +12,6 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { FIRST_READ = 1 << 16 };
 
 bool ibis_memory_suffices(uint64_t size, struct ibis_error *error)
 {
@@ -27,70 +27,57 @@ bool ibis_memory_suffices(uint64_t size, struct ibis_error *error)
     return true;
 }
 
-/* Returns 0 or an errno. */
-static int read_all(int descriptor, char **bytes, size_t *size)
-{
-    struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return errno;
-    if (S_ISREG(status.st_mode) && status.st_size > IBIS_MAX_FILE_SIZE)
-        return EFBIG;
-    for (size_t room = 0; *size <= IBIS_MAX_FILE_SIZE;) {
-        if (*size == room) {
-            room = room > 0 ? 2 * room : FIRST_READ;
-            room = room < IBIS_MAX_FILE_SIZE ? room : IBIS_MAX_FILE_SIZE + 1;
-            char *larger = realloc(*bytes, room);
-            if (larger == NULL)
-                return ENOMEM;
-            *bytes = larger;
-        }
-        const ssize_t count = read(descriptor, *bytes + *size, room - *size);
-        if (count <= 0)
-            return count == 0 ? 0 : errno;
-        *size += (size_t)count;
-    }
-    return EFBIG;
-}
-
 char *ibis_file_read(const char *path, size_t *size, struct ibis_error *error)
 {
+    struct ibis_input input;
     char *bytes = NULL;
-    *size = 0;
-    const int descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                                  : open(path, O_RDONLY | O_CLOEXEC);
-    const int errnum = descriptor < 0 ? errno : read_all(descriptor, &bytes, size);
-    if (descriptor >= 0)
-        close(descriptor);
-    if (errnum == 0)
-        return bytes;
-    free(bytes);
-    if (errnum == EFBIG)
-        ibis_fail(error, IBIS_FAULT_ARGUMENT, "larger than %d MiB", IBIS_MAX_FILE_SIZE >> 20);
-    else
-        ibis_fail(error, IBIS_FAULT_ARGUMENT, "%s", strerror(errnum));
-    return NULL;
+    if (ibis_input_open(&input, path, error) && ibis_input_want_all(&input, error)) {
+        *size = (size_t)(input.window.end - input.window.at);
+        bytes = input.buffer;
+        input.buffer = NULL;
+    }
+    ibis_input_close(&input);
+    return bytes;
+}
+
+struct job {
+    ibis_file_writer *write;
+    const void *content;
+    const char *mode; /* zlib's: packed, or as it is */
+    gzFile file;
+    int errnum;
+};
+
+static ssize_t pass_on(void *cookie, const char *bytes, size_t size)
+{
+    struct job *job = cookie;
+    if (job->errnum == 0 && gzfwrite(bytes, 1, size, job->file) != size)
+        job->errnum = errno != 0 ? errno : EIO;
+    return job->errnum == 0 ? (ssize_t)size : 0;
 }
 
 /* Closes the descriptor. Returns 0 or an errno. */
-static int write_all(int descriptor, const char *bytes, size_t size, bool sync)
+static int write_all(int descriptor, struct job *job, bool sync)
 {
-    int errnum = 0;
-    while (size > 0 && errnum == 0) {
-        const ssize_t count = write(descriptor, bytes, size);
-        if (count < 0) {
-            errnum = errno;
-        } else {
-            bytes += count;
-            size -= (size_t)count;
-        }
+    if ((job->file = gzdopen(descriptor, job->mode)) == NULL) {
+        close(descriptor);
+        return ENOMEM;
     }
-    if (errnum == 0 && sync && fsync(descriptor) != 0)
-        errnum = errno;
-    return close(descriptor) != 0 && errnum == 0 ? errno : errnum;
+    FILE *out = fopencookie(job, "w", (cookie_io_functions_t){.write = pass_on});
+    if (out == NULL) {
+        job->errnum = ENOMEM;
+    } else {
+        job->write(job->content, out);
+        fclose(out);
+    }
+    if (job->errnum == 0 &&
+        (gzflush(job->file, Z_FINISH) != Z_OK || (sync && fsync(descriptor) != 0)))
+        job->errnum = errno;
+    return gzclose(job->file) != Z_OK && job->errnum == 0 ? errno : job->errnum;
 }
 
 /* Not mkstemp, whose mode ignores the umask. */
-static int replace(const char *path, const struct stat *earlier, const void *bytes, size_t size)
+static int replace(const char *path, const struct stat *earlier, struct job *job)
 {
     uint64_t random;
     char *draft;
@@ -102,7 +89,7 @@ static int replace(const char *path, const struct stat *earlier, const void *byt
         return ENOMEM;
     const int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                 earlier != NULL ? earlier->st_mode & 0777 : 0666);
-    int errnum = descriptor < 0 ? errno : write_all(descriptor, bytes, size, true);
+    int errnum = descriptor < 0 ? errno : write_all(descriptor, job, true);
     if (errnum == 0 && earlier != NULL && chmod(draft, earlier->st_mode & 0777) != 0)
         errnum = errno;
     if (errnum == 0 && rename(draft, path) != 0)
@@ -113,19 +100,38 @@ static int replace(const char *path, const struct stat *earlier, const void *byt
     return errnum;
 }
 
-bool ibis_file_save(const char *path, const void *bytes, size_t size, struct ibis_error *error)
+bool ibis_file_write(const char *path, ibis_file_writer *write, const void *content,
+                     struct ibis_error *error)
 {
+    const char *suffix = strrchr(path, '.');
+    struct job job = {write, content,
+                      .mode = suffix != NULL && strcasecmp(suffix, ".gz") == 0 ? "wb" : "wbT"};
     struct stat earlier;
     int errnum;
-    if (stat(path, &earlier) != 0) {
-        errnum = replace(path, NULL, bytes, size);
+    if (strcmp(path, "-") == 0) {
+        const int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+        errnum = descriptor < 0 ? errno : write_all(descriptor, &job, false);
+    } else if (stat(path, &earlier) != 0) {
+        errnum = replace(path, NULL, &job);
     } else if (S_ISREG(earlier.st_mode)) {
         char *target = access(path, W_OK) == 0 ? realpath(path, NULL) : NULL;
-        errnum = target != NULL ? replace(target, &earlier, bytes, size) : errno;
+        errnum = target != NULL ? replace(target, &earlier, &job) : errno;
         free(target);
     } else {
         const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-        errnum = descriptor < 0 ? errno : write_all(descriptor, bytes, size, false);
+        errnum = descriptor < 0 ? errno : write_all(descriptor, &job, false);
     }
     return errnum == 0 || ibis_fail_posix(error, errnum, "%s", strerror(errnum));
+}
+
+static void write_bytes(const void *content, FILE *out)
+{
+    const struct ibis_scanner *bytes = content;
+    fwrite(bytes->at, 1, (size_t)(bytes->end - bytes->at), out);
+}
+
+bool ibis_file_save(const char *path, const void *bytes, size_t size, struct ibis_error *error)
+{
+    const struct ibis_scanner content = {bytes, (const char *)bytes + size};
+    return ibis_file_write(path, write_bytes, &content, error);
 }

@@ -6,13 +6,18 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
-enum { IBIS_MAX_FILE_SIZE = 256 << 20 };
-
-/* The caller frees the result. "-" is standard input. */
+/* The caller frees the result. "-" is standard input. What gzip has packed is unpacked. */
 char *ibis_file_read(const char *path, size_t *size, struct ibis_error *error);
 
-/* Keeps an earlier file's mode, and follows a symbolic link. A device or a pipe is just written. */
+/*
+ * These keep an earlier file's mode, and follow a symbolic link. A device or a pipe is just
+ * written. A name that ends in .gz is packed, and "-" is standard output.
+ */
+typedef void ibis_file_writer(const void *content, FILE *out);
+bool ibis_file_write(const char *path, ibis_file_writer *write, const void *content,
+                     struct ibis_error *error);
 bool ibis_file_save(const char *path, const void *bytes, size_t size, struct ibis_error *error);
 
 /*

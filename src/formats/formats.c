@@ -42,48 +42,6 @@ bool ibis_names_our_format(struct ibis_scanner text)
     return false;
 }
 
-static bool has_too_many_lines(struct ibis_scanner text)
-{
-    struct ibis_lines lines = {.rest = text};
-    struct ibis_scanner line;
-    while (text.end - text.at > IBIS_MAX_LINES && ibis_next_line(&lines, &line))
-        if (lines.number > IBIS_MAX_LINES)
-            return true;
-    return false;
-}
-
-struct ibis_fabric *ibis_fabric_parse(const uint8_t *bytes, size_t size, struct ibis_error *error)
-{
-    const char *text = (const char *)bytes;
-    if (memchr(text, '\0', size) != NULL) {
-        ibis_fail(error, IBIS_FAULT_ARGUMENT,
-                  "it holds NUL bytes, so it is not text; unpack it, or save UTF-16 as UTF-8");
-        return NULL;
-    }
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
-        text += 3;
-        size -= 3;
-    }
-    const struct ibis_scanner whole = {text, text + size};
-    if (has_too_many_lines(whole)) {
-        ibis_fail(error, IBIS_FAULT_ARGUMENT, "more than %d lines", IBIS_MAX_LINES);
-        return NULL;
-    }
-    if (ibis_begins_json(whole) || ibis_names_our_format(whole))
-        return ibis_fabric_read_json(text, size, error);
-    return ibis_fabric_read_text(text, size, error);
-}
-
-struct ibis_fabric *ibis_fabric_load(const char *path, struct ibis_error *error)
-{
-    size_t size = 0;
-    char *text = ibis_file_read(path, &size, error);
-    struct ibis_fabric *fabric =
-        text != NULL ? ibis_fabric_parse((const uint8_t *)text, size, error) : NULL;
-    free(text);
-    return fabric;
-}
-
 char *ibis_fabric_text(const struct ibis_fabric *fabric, bool json, struct ibis_error *error)
 {
     char *text = NULL;
@@ -100,10 +58,12 @@ char *ibis_fabric_text(const struct ibis_fabric *fabric, bool json, struct ibis_
     return NULL;
 }
 
+static void write_json(const void *fabric, FILE *out)
+{
+    ibis_fabric_write_json(fabric, out);
+}
+
 bool ibis_fabric_save(const struct ibis_fabric *fabric, const char *path, struct ibis_error *error)
 {
-    char *text = ibis_fabric_text(fabric, true, error);
-    const bool saved = text != NULL && ibis_file_save(path, text, strlen(text), error);
-    free(text);
-    return saved;
+    return ibis_file_write(path, write_json, fabric, error);
 }

@@ -1,18 +1,18 @@
-/* A fabric in a file: ibnetdiscover's text forms, and our JSON. */
+/* A fabric in a file: ibnetdiscover's text forms, the dumps of OpenSM and others, and our JSON. */
 #ifndef IBIS_FORMATS_FORMATS_H
 #define IBIS_FORMATS_FORMATS_H
 
-#include "fabric/fabric.h"
+#include "formats/input.h"
 
 #include <stdio.h>
 
 enum { IBIS_MAX_LINES = 1 << 24, IBIS_MAX_LINE = 4096, IBIS_MAX_NAME = 1024 };
-enum { IBIS_FORMAT_VERSION = 1 };
+enum { IBIS_FORMAT_VERSION = 2 };
 
 #define IBIS_FORMAT_NAME "ibis-fabric"
 
 /* These give a sealed fabric. A message about the content starts "line N: ". */
-struct ibis_fabric *ibis_fabric_read_json(const char *text, size_t size, struct ibis_error *error);
+struct ibis_fabric *ibis_fabric_read_json(struct ibis_input *input, struct ibis_error *error);
 struct ibis_fabric *ibis_fabric_read_text(const char *text, size_t size, struct ibis_error *error);
 
 /* The caller checks the stream for errors. */

@@ -5,6 +5,11 @@
 
 #include <string.h>
 
+struct ibis_json_text {
+    const char *at, *end;
+    uint32_t line;
+};
+
 /* The next bracket, comma or colon outside strings, or 0 at the end. */
 static char next_mark(struct ibis_json_text *text)
 {
@@ -21,18 +26,6 @@ static char next_mark(struct ibis_json_text *text)
         } else if (c == ',' || c == ':' || c == '[' || c == ']' || c == '{' || c == '}') {
             return c;
         }
-    }
-    return 0;
-}
-
-/* The first character that is no space, or 0 at the end. */
-static char peek(struct ibis_json_text *text)
-{
-    for (; text->at < text->end; text->at++) {
-        if (*text->at == '\n')
-            text->line++;
-        else if (*text->at != ' ' && *text->at != '\t' && *text->at != '\r')
-            return *text->at;
     }
     return 0;
 }
@@ -91,28 +84,6 @@ json_t *ibis_json_parse(const char *text, size_t size, struct ibis_error *error)
     return ibis_memory_suffices(weight, error) ? load(whole, 0, error) : NULL;
 }
 
-/* Takes one key or value and the mark after it, which must be among `marks`. 0 on failure. */
-static char next_piece(struct ibis_json_text *rest, const char *marks, struct ibis_json_text *piece,
-                       struct ibis_error *error)
-{
-    peek(rest);
-    *piece = *rest;
-    int32_t depth = 1;
-    for (char mark; (mark = next_mark(rest)) != 0;) {
-        if (depth == 1 && mark != '{' && mark != '[') {
-            piece->end = rest->at - 1;
-            if (strchr(marks, mark) != NULL)
-                return mark;
-            ibis_fail_at(error, rest->line, "bad JSON: unexpected '%c'", mark);
-            return 0;
-        }
-        if (!track_depth(rest, mark, &depth, error))
-            return 0;
-    }
-    ibis_fail_at(error, rest->line, "bad JSON: the file is cut off, or lacks a bracket or a quote");
-    return 0;
-}
-
 /* Jansson keeps members in the order of the text, so `text` can keep step. */
 static bool number_lines(json_t *value, struct ibis_json_text *text)
 {
@@ -133,68 +104,145 @@ static bool number_lines(json_t *value, struct ibis_json_text *text)
     return json_object_set_new(value, IBIS_JSON_LINE, json_integer(line)) == 0;
 }
 
-/* `*room` is how much text may still be parsed. */
-static json_t *load_piece(struct ibis_json_text piece, ptrdiff_t *room, struct ibis_error *error)
+char ibis_json_peek(struct ibis_json_stream *stream)
 {
-    if ((*room -= piece.end - piece.at) < 0) {
-        ibis_fail_at(error, piece.line, "a record of more than %d MiB", IBIS_MAX_JSON_RECORD >> 20);
-        return NULL;
+    struct ibis_input *input = stream->input;
+    while (stream->sound && (stream->sound = ibis_input_want(input, 1, stream->error)) &&
+           input->window.at < input->window.end) {
+        const char c = *input->window.at;
+        if (c != '\n' && c != ' ' && c != '\t' && c != '\r')
+            return c != 0 ? c : '?';
+        input->line += c == '\n';
+        input->window.at++;
     }
-    json_t *value = load(piece, JSON_DECODE_ANY, error);
-    if (value == NULL || number_lines(value, &piece))
-        return value;
-    json_decref(value);
-    ibis_fail_memory(error);
-    return NULL;
+    return 0;
 }
 
-static bool add_member(json_t *object, const char *key, struct ibis_json_text piece,
-                       struct ibis_json_array *arrays, ptrdiff_t *room, struct ibis_error *error)
+static bool unexpected(struct ibis_json_stream *stream, char found)
 {
-    if (key == NULL || json_object_get(object, key) != NULL)
-        return ibis_fail_at(error, piece.line, "bad JSON: a key must be a string, and occur once");
-    const bool is_array = peek(&piece) == '[';
-    for (; is_array && arrays->key != NULL; arrays++)
-        if (strcmp(arrays->key, key) == 0)
-            arrays->rest = (struct ibis_json_text){piece.at + 1, piece.end, piece.line};
-    json_t *value = is_array ? json_array() : load_piece(piece, room, error);
-    return (is_array || value != NULL) &&
-           (json_object_set_new(object, key, value) == 0 || ibis_fail_memory(error));
+    const uint32_t line = stream->input->line + 1;
+    if (stream->sound && found == 0)
+        ibis_fail_at(stream->error, line,
+                     "bad JSON: the file is cut off, or lacks a bracket or a quote");
+    else if (stream->sound)
+        ibis_fail_at(stream->error, line, "bad JSON: unexpected '%c'",
+                     found > ' ' && found <= '~' ? found : '?');
+    return stream->sound = false;
 }
 
-json_t *ibis_json_outline(struct ibis_json_text *text, struct ibis_json_array *arrays,
-                          struct ibis_error *error)
+/* Takes the text of a key or value, up to the mark that follows it. */
+static bool take_text(struct ibis_json_stream *stream, struct ibis_json_text *piece)
 {
-    if (peek(text) != '{') {
-        ibis_fail_at(error, text->line, "bad JSON: expected '{'");
-        return NULL;
+    struct ibis_input *input = stream->input;
+    if (ibis_json_peek(stream) == 0 ||
+        !(stream->sound = ibis_input_want(input, IBIS_MAX_JSON_RECORD + 1, stream->error)))
+        return unexpected(stream, 0);
+    const bool is_cut = input->window.end - input->window.at > IBIS_MAX_JSON_RECORD;
+    struct ibis_json_text rest = {
+        input->window.at, is_cut ? input->window.at + IBIS_MAX_JSON_RECORD : input->window.end,
+        input->line + 1};
+    *piece = rest;
+    int32_t depth = 1;
+    for (char mark; (mark = next_mark(&rest)) != 0;) {
+        if (depth == 1 && mark != '{' && mark != '[') {
+            piece->end = input->window.at = rest.at - 1;
+            input->line = rest.line - 1;
+            return true;
+        }
+        if (!track_depth(&rest, mark, &depth, stream->error))
+            return stream->sound = false;
     }
-    text->at++;
-    json_t *object = json_pack("{sI}", IBIS_JSON_LINE, (json_int_t)text->line);
-    bool sound = object != NULL || ibis_fail_memory(error);
-    ptrdiff_t room = IBIS_MAX_JSON_RECORD;
-    for (char mark = peek(text); sound && mark != '}';) {
-        struct ibis_json_text piece;
-        json_t *key = next_piece(text, ":", &piece, error) ? load_piece(piece, &room, error) : NULL;
-        if (key != NULL)
-            mark = next_piece(text, ",}", &piece, error);
-        sound = key != NULL && mark != 0 &&
-                add_member(object, json_string_value(key), piece, arrays, &room, error);
-        json_decref(key);
-    }
-    if (sound)
-        return object;
-    json_decref(object);
-    return NULL;
+    if (is_cut)
+        return stream->sound = ibis_fail_at(stream->error, piece->line,
+                                            "a record of more than %d MiB",
+                                            IBIS_MAX_JSON_RECORD >> 20);
+    input->line = rest.line - 1;
+    return unexpected(stream, 0);
 }
 
-bool ibis_json_next_record(struct ibis_json_array *array, json_t **record, struct ibis_error *error)
+json_t *ibis_json_take(struct ibis_json_stream *stream)
 {
     struct ibis_json_text piece;
-    *record = NULL;
-    if (peek(&array->rest) == 0 || *array->rest.at == ']')
-        return true;
-    if (next_piece(&array->rest, ",]", &piece, error) != 0)
-        *record = load_piece(piece, &(ptrdiff_t){IBIS_MAX_JSON_RECORD}, error);
-    return *record != NULL;
+    json_t *value = take_text(stream, &piece) ? load(piece, JSON_DECODE_ANY, stream->error) : NULL;
+    stream->sound = value != NULL && (number_lines(value, &piece) || ibis_fail_memory(stream->error));
+    if (stream->sound)
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+bool ibis_json_plain(struct ibis_json_stream *stream, size_t longest, struct ibis_scanner *text)
+{
+    struct ibis_input *input = stream->input;
+    if (ibis_json_peek(stream) != '"')
+        return ibis_json_peek(stream) == 0 && unexpected(stream, 0);
+    for (size_t length = 1; length <= longest + 1; length++) {
+        if (input->window.at + length == input->window.end &&
+            !((stream->sound = ibis_input_want(input, length + 1, stream->error)) &&
+              input->window.at + length < input->window.end))
+            return unexpected(stream, 0);
+        const char c = input->window.at[length];
+        if (c == '"') {
+            *text = (struct ibis_scanner){input->window.at + 1, input->window.at + length};
+            input->window.at += length + 1;
+            return true;
+        }
+        if (c < ' ' || c > '~' || c == '\\')
+            break;
+    }
+    return false;
+}
+
+bool ibis_json_number(struct ibis_json_stream *stream, uint64_t max, uint64_t *number)
+{
+    enum { LONGEST_NUMBER = 32 };
+    if (ibis_json_peek(stream) == 0)
+        return unexpected(stream, 0);
+    return (stream->sound = ibis_input_want(stream->input, LONGEST_NUMBER, stream->error)) &&
+           ibis_scan_decimal(&stream->input->window, max, number);
+}
+
+bool ibis_json_skip(struct ibis_json_stream *stream)
+{
+    const char first = ibis_json_peek(stream);
+    if (first != '{' && first != '[')
+        json_decref(ibis_json_take(stream));
+    else
+        for (struct ibis_json_list list = {0}; ibis_json_next(stream, &list);)
+            json_decref(ibis_json_take(stream));
+    return stream->sound;
+}
+
+static bool take_key(struct ibis_json_stream *stream, struct ibis_json_list *list)
+{
+    struct ibis_scanner text;
+    char next = ibis_json_peek(stream);
+    if (ibis_json_plain(stream, sizeof list->key - 1, &text)) {
+        memcpy(list->key, text.at, (size_t)(text.end - text.at));
+        list->key[text.end - text.at] = '\0';
+    } else {
+        json_t *key = next == '"' ? ibis_json_take(stream) : NULL;
+        if (key == NULL)
+            return unexpected(stream, next);
+        snprintf(list->key, sizeof list->key, "%s", json_string_value(key));
+        json_decref(key);
+    }
+    if ((next = ibis_json_peek(stream)) != ':')
+        return unexpected(stream, next);
+    stream->input->window.at++;
+    return true;
+}
+
+bool ibis_json_next(struct ibis_json_stream *stream, struct ibis_json_list *list)
+{
+    const bool first = list->closer == 0;
+    char next = ibis_json_peek(stream);
+    if (first ? next != '{' && next != '[' : next != ',' && next != list->closer)
+        return unexpected(stream, next);
+    if (first)
+        list->closer = next == '{' ? '}' : ']';
+    stream->input->window.at++;
+    if (first && (next = ibis_json_peek(stream)) == list->closer)
+        stream->input->window.at++;
+    return stream->sound && next != list->closer && (list->closer == ']' || take_key(stream, list));
 }

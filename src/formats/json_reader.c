@@ -8,8 +8,8 @@
 
 #define LAST_SECOND INT64_C(253370764800) /* of the year 9998 */
 
+enum { MAX_MEMBERS = 100 };
 enum need { OPTIONAL, REQUIRED };
-enum { NODES, GAPS };
 
 /* An object being read. After a fault, its getters do nothing and return 0. */
 struct record {
@@ -235,13 +235,15 @@ static bool read_gap(struct record record)
     return record.sound && ibis_reader_add_gap(record.reader, &stated);
 }
 
-static void read_each(struct record *top, struct ibis_json_array *array,
+static void read_each(struct record *top, struct ibis_json_stream *stream, const char *key,
                       bool (*read)(struct record))
 {
-    json_t *object = get_array(top, array->key);
-    while (top->sound && object != NULL) {
-        top->sound = ibis_json_next_record(array, &object, top->reader->error) &&
-                     (object == NULL || read(open_record(top, object)));
+    const char first = ibis_json_peek(stream);
+    if (first != '[' && first != 0)
+        reject(top, key, "an array");
+    for (struct ibis_json_list list = {0}; top->sound && ibis_json_next(stream, &list);) {
+        json_t *object = ibis_json_take(stream);
+        top->sound = object != NULL && read(open_record(top, object));
         json_decref(object);
     }
 }
@@ -262,44 +264,102 @@ static struct ibis_node_port *read_start(struct record *top, const char *key,
     return port;
 }
 
-static bool read_fabric(struct ibis_reader *reader, json_t *root, struct ibis_json_array *arrays)
+static void check_format(struct record *top)
+{
+    const char *format = json_string_value(member(top, "format", OPTIONAL));
+    if (format != NULL && strcmp(format, "ibis-routes") == 0)
+        top->sound = ibis_refuse(top->reader->error, "this is a file of `ibis routes -save`, which "
+                                                     "`ibis routes -load` and `-diff` read");
+    else if (format == NULL || strcmp(format, IBIS_FORMAT_NAME) != 0)
+        reject(top, "format", "\"" IBIS_FORMAT_NAME "\"; this is some other JSON");
+}
+
+static void check_version(struct record *top)
+{
+    const int64_t version = get_number(top, "version", REQUIRED, INT32_MAX);
+    if (version < 1 || version > IBIS_FORMAT_VERSION)
+        reject(top, "version", "1 or 2; this file needs a later ibis");
+}
+
+/* Reads what is large as it passes, and keeps the rest in `top`, with an array in its place. */
+static void read_member(struct record *top, struct ibis_json_stream *stream, const char *key,
+                        bool may_be_ours)
+{
+    const char first = ibis_json_peek(stream);
+    json_t *value = NULL;
+    if (json_object_get(top->object, key) != NULL)
+        top->sound = ibis_fail_at(stream->error, stream->input->line + 1,
+                                  "bad JSON: duplicate object key");
+    else if (may_be_ours && (strcmp(key, "nodes") == 0 || strcmp(key, "gaps") == 0))
+        read_each(top, stream, key, key[0] == 'n' ? read_node : read_gap);
+    else if (may_be_ours && strcmp(key, "readings") == 0)
+        ibis_read_readings(top->reader, stream);
+    else if (first == '[' || (first == '{' && strcmp(key, "origin") != 0 && strcmp(key, "root") != 0))
+        ibis_json_skip(stream);
+    else
+        value = ibis_json_take(stream);
+    top->sound = top->sound && stream->sound &&
+                 (json_object_set_new_nocheck(top->object, key, value ? value : json_array()) == 0 ||
+                  ibis_fail_memory(stream->error));
+    if (json_object_size(top->object) > MAX_MEMBERS)
+        reject(top, "format", "\"" IBIS_FORMAT_NAME "\", with few members; this is some other JSON");
+    if (strcmp(key, "format") == 0)
+        check_format(top);
+    if (strcmp(key, "version") == 0 && json_object_get(top->object, "format") != NULL)
+        check_version(top);
+}
+
+static bool read_fabric(struct ibis_reader *reader, json_t *root, struct ibis_input *input)
 {
     struct ibis_fabric *fabric = reader->fabric;
-    struct record top = open_record(&(struct record){reader, NULL, 1, true}, root);
-    const char *format = json_string_value(member(&top, "format", OPTIONAL));
-    if (format == NULL || strcmp(format, IBIS_FORMAT_NAME) != 0)
-        reject(&top, "format", "\"" IBIS_FORMAT_NAME "\"; this is some other JSON");
-    if (get_number(&top, "version", REQUIRED, INT32_MAX) != IBIS_FORMAT_VERSION)
-        reject(&top, "version", "1; this file needs a later ibis");
+    struct ibis_json_stream stream = {input, reader->error, true};
+    struct record top = {reader, root, input->line + 1, true};
+    /* The nodes of some other JSON would be blamed for what they lack. */
+    const bool may_be_ours =
+        !input->ended || memmem(input->window.at, (size_t)(input->window.end - input->window.at),
+                                IBIS_FORMAT_NAME, strlen(IBIS_FORMAT_NAME)) != NULL;
+    for (struct ibis_json_list members = {0}; top.sound && ibis_json_next(&stream, &members);)
+        read_member(&top, &stream, members.key, may_be_ours);
+    top.sound = top.sound && stream.sound;
+    check_format(&top);
+    check_version(&top);
     fabric->source = get_term(&top, "source", ibis_sources);
     fabric->time = get_number(&top, "time", OPTIONAL, LAST_SECOND);
     fabric->mads = (uint64_t)get_number(&top, "mads", OPTIONAL, INT64_MAX);
-    read_each(&top, &arrays[NODES], read_node);
+    get_array(&top, "nodes");
     if (fabric->node_count == 0)
         reject(&top, "nodes", "at least one");
-    read_each(&top, &arrays[GAPS], read_gap);
+    get_array(&top, "gaps");
     fabric->origin = read_start(&top, "origin", NULL);
     fabric->root = read_start(&top, "root", &fabric->root_route);
     return top.sound && ibis_reader_resolve(reader);
 }
 
 /* To the first line that begins an object, past any banner. */
-static void skip_banner(struct ibis_json_text *text)
+static bool skip_banner(struct ibis_input *input, struct ibis_error *error)
 {
-    struct ibis_lines lines = {.rest = {text->at, text->end}};
-    struct ibis_scanner line;
-    while (ibis_next_line(&lines, &line)) {
-        if (ibis_scan_end(&line) || !ibis_begins_json((struct ibis_scanner){line.at, text->end}))
+    struct ibis_lines lines = {.rest = input->window};
+    for (struct ibis_scanner line; ibis_next_line(&lines, &line);) {
+        if (ibis_scan_end(&line) ||
+            !ibis_begins_json((struct ibis_scanner){line.at, input->window.end}))
             continue;
-        text->at = line.at;
-        text->line = lines.number;
-        return;
+        input->window.at = line.at;
+        input->line = lines.number - 1;
+        return true;
     }
+    return ibis_fail_at(error, 1, "bad JSON: the file does not begin with an object");
 }
 
-static bool read_trailer(struct ibis_reader *reader, struct ibis_json_text text)
+static bool read_trailer(struct ibis_reader *reader, struct ibis_input *input)
 {
-    struct ibis_lines lines = {.rest = {text.at, text.end}, .number = text.line - 1};
+    if (!ibis_input_want(input, IBIS_MAX_JSON_RECORD, reader->error))
+        return false;
+    if (ibis_names_our_format(input->window))
+        return ibis_fail_at(reader->error, input->line + 1,
+                            "another fabric follows; does the file hold two runs?");
+    if (!ibis_input_want_all(input, reader->error))
+        return false;
+    struct ibis_lines lines = {.rest = input->window, .number = input->line};
     reader->past_banner = true;
     for (struct ibis_scanner line; ibis_next_line(&lines, &line);)
         if (line.end - line.at > IBIS_MAX_LINE)
@@ -309,19 +369,13 @@ static bool read_trailer(struct ibis_reader *reader, struct ibis_json_text text)
     return true;
 }
 
-struct ibis_fabric *ibis_fabric_read_json(const char *text, size_t size, struct ibis_error *error)
+struct ibis_fabric *ibis_fabric_read_json(struct ibis_input *input, struct ibis_error *error)
 {
-    struct ibis_fabric *fabric = NULL;
     struct ibis_reader reader;
-    struct ibis_json_text rest = {text, text + size, 1};
-    struct ibis_json_array arrays[] = {[NODES] = {.key = "nodes"}, [GAPS] = {.key = "gaps"}, {0}};
-    skip_banner(&rest);
-    json_t *root = ibis_json_outline(&rest, arrays, error);
-    if (root != NULL && ibis_names_our_format((struct ibis_scanner){rest.at, rest.end}))
-        ibis_fail_at(error, rest.line, "another fabric follows; does the file hold two runs?");
-    else if (root != NULL && ibis_reader_open(&reader, IBIS_FROM_WALK, error))
-        fabric = ibis_reader_close(&reader, read_fabric(&reader, root, arrays) &&
-                                                read_trailer(&reader, rest));
+    if (!skip_banner(input, error) || !ibis_reader_open(&reader, IBIS_FROM_WALK, error))
+        return NULL;
+    json_t *root = json_object();
+    const bool sound = root != NULL ? read_fabric(&reader, root, input) : ibis_fail_memory(error);
     json_decref(root);
-    return fabric;
+    return ibis_reader_close(&reader, sound && read_trailer(&reader, input));
 }

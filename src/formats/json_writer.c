@@ -1,11 +1,11 @@
 /* The lossless form, in ASCII, with a line for each port so that two files can be compared. */
-#include "formats/formats.h"
-
 #include "fabric/rates.h"
 #include "fabric/routes.h"
+#include "fabric/store.h"
+#include "formats/json.h"
+#include "formats/reader.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 
 /* Jansson escapes every control but DEL. */
 static int put_piece(const char *piece, size_t size, void *out)
@@ -19,10 +19,9 @@ static int put_piece(const char *piece, size_t size, void *out)
 }
 
 /* Text that is not UTF-8 has its bytes as \xNN; the raw attribute is beside it. */
-static void put_text(const char *key, const char *text, FILE *out)
+void ibis_json_put_text(const char *text, FILE *out)
 {
     json_t *string = text != NULL ? json_string(text) : json_null();
-    fprintf(out, ", \"%s\": ", key);
     if (string != NULL) {
         json_dump_callback(string, put_piece, out, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
         json_decref(string);
@@ -39,6 +38,12 @@ static void put_text(const char *key, const char *text, FILE *out)
             fputc(byte, out);
     }
     fputc('"', out);
+}
+
+static void put_text(const char *key, const char *text, FILE *out)
+{
+    fprintf(out, ", \"%s\": ", key);
+    ibis_json_put_text(text, out);
 }
 
 static void put_guid(const char *key, uint64_t guid, FILE *out)
@@ -181,11 +186,14 @@ static void put_start(const char *key, const struct ibis_node_port *port,
 
 void ibis_fabric_write_json(const struct ibis_fabric *fabric, FILE *out)
 {
+    const bool has_readings = ibis_store_name(fabric, 0) != NULL;
+    /* What an earlier ibis can read keeps the earlier version. */
+    const int version = has_readings || fabric->source > IBIS_FROM_PORTS ? IBIS_FORMAT_VERSION : 1;
     fprintf(out,
             "{\"format\": \"" IBIS_FORMAT_NAME "\", \"version\": %d, \"source\": \"%s\",\n"
             "\"time\": %" PRId64 ", \"mads\": %" PRIu64 ", \"depth\": %" PRIu32
             ", \"complete\": %s",
-            IBIS_FORMAT_VERSION, ibis_term_name(ibis_sources, fabric->source), fabric->time,
+            version, ibis_term_name(ibis_sources, fabric->source), fabric->time,
             fabric->mads, fabric->depth, fabric->gap_count == 0 ? "true" : "false");
     put_start("origin", fabric->origin, NULL, out);
     put_start("root", fabric->root, &fabric->root_route, out);
@@ -204,5 +212,8 @@ void ibis_fabric_write_json(const struct ibis_fabric *fabric, FILE *out)
         fputs(i > 0 ? ",\n  " : "\n  ", out);
         put_node(fabric->nodes[i], out);
     }
-    fputs("]}\n", out);
+    fputs(has_readings ? "],\n\"readings\": " : "]", out);
+    if (has_readings)
+        ibis_write_readings(fabric, out);
+    fputs("}\n", out);
 }

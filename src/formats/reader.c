@@ -1,6 +1,7 @@
 #include "formats/reader.h"
 
 #include "fabric/seal.h"
+#include "fabric/store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -123,6 +124,18 @@ bool ibis_reader_add_gap(struct ibis_reader *reader, const struct ibis_stated_ga
     reader->gaps = gaps;
     gaps[reader->gap_count++] = *gap;
     return true;
+}
+
+bool ibis_reader_put(struct ibis_reader *reader, struct ibis_node_port *port, const char *name,
+                     const struct ibis_reading *reading, uint32_t line)
+{
+    enum { MOST_OF_A_PORT = 16384 };
+    struct ibis_reading last;
+    if (ibis_store_at(port, name, MOST_OF_A_PORT - 1, &last))
+        return ibis_fail_at(reader->error, line, "a port has at most %d readings of one attribute",
+                            MOST_OF_A_PORT);
+    return ibis_store_put(reader->fabric, port, name, NULL, reading, reader->error) ||
+           ibis_fail_within(reader->error, "line %" PRIu32 ": ", line);
 }
 
 struct ibis_node_port *ibis_reader_find(struct ibis_reader *reader,

@@ -3,7 +3,6 @@
 #define IBIS_FORMATS_READER_H
 
 #include "formats/formats.h"
-#include "formats/scanner.h"
 
 /* A port as a file refers to it, perhaps before describing its node. */
 struct ibis_reference {
@@ -61,6 +60,9 @@ bool ibis_reader_claim(struct ibis_reader *reader, const struct ibis_claim *clai
 bool ibis_reader_add_gap(struct ibis_reader *reader, const struct ibis_stated_gap *gap);
 struct ibis_node_port *ibis_reader_find(struct ibis_reader *reader,
                                         const struct ibis_reference *reference, uint32_t line);
+struct ibis_reading;
+bool ibis_reader_put(struct ibis_reader *reader, struct ibis_node_port *port, const char *name,
+                     const struct ibis_reading *reading, uint32_t line);
 /* Once all nodes are there: makes the links. */
 bool ibis_reader_resolve(struct ibis_reader *reader);
 
@@ -85,5 +87,27 @@ bool ibis_names_our_format(struct ibis_scanner text);
 /* ports_reader.c: the form of `ibnetdiscover --ports`. */
 bool ibis_is_ports_line(struct ibis_scanner line);
 bool ibis_read_ports_form(struct ibis_reader *reader, struct ibis_lines lines);
+
+/* text_reader.c: whether a line begins a node of the default form. */
+bool ibis_is_node_line(struct ibis_scanner line);
+
+/* lst_reader.c: the .lst of OpenSM and ibdiagnet. */
+bool ibis_is_lst_line(struct ibis_scanner line);
+bool ibis_read_lst_line(struct ibis_reader *reader, const struct ibis_lines *lines,
+                        struct ibis_scanner line);
+
+/* tables_reader.c: forwarding tables, for a sealed fabric, or for an empty one that gets switches. */
+bool ibis_is_table_heading(struct ibis_scanner line);
+bool ibis_read_tables(struct ibis_reader *reader, struct ibis_input *input, unsigned margin);
+/* Gives a switch that has no multicast table an empty one. */
+bool ibis_reader_no_groups(struct ibis_reader *reader, struct ibis_node *node);
+
+/* readings.c: all that a snapshot holds beyond the walk, as one JSON object. */
+struct ibis_json_stream;
+bool ibis_read_readings(struct ibis_reader *reader, struct ibis_json_stream *stream);
+void ibis_write_readings(const struct ibis_fabric *fabric, FILE *out);
+
+/* foreign.c: if the text is of a format that we know and do not read, makes the error say so. */
+void ibis_name_foreign(struct ibis_scanner text, struct ibis_error *error);
 
 #endif

@@ -373,7 +373,7 @@ static bool read_nodes(struct text_reader *reader)
            (reader->origin_line == 0 || find_origin(reader));
 }
 
-static bool is_node_line(struct ibis_scanner line)
+bool ibis_is_node_line(struct ibis_scanner line)
 {
     const struct ibis_node_words *words = ibis_node_words;
     uint64_t port_count;
@@ -389,7 +389,7 @@ static unsigned find_margin(struct ibis_lines lines)
     unsigned least = MAX_MARGIN + 1;
     for (struct ibis_scanner line; least > 0 && ibis_next_line(&lines, &line);)
         for (unsigned words = 0; words < least && !starts_with(line, "#"); words++) {
-            if (is_node_line(line) || ibis_is_ports_line(line))
+            if (ibis_is_node_line(line) || ibis_is_ports_line(line))
                 least = words;
             else if (!ibis_scan_word(&line))
                 break;

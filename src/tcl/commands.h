@@ -68,6 +68,13 @@ ibis_code ibis_cmd_routing_balance(Tcl_Interp *interp, const struct ibis_fabric 
                                    const struct ibis_registry *registry);
 ibis_code ibis_cmd_routing_tables(Tcl_Interp *interp, const struct ibis_fabric *fabric,
                                   const struct ibis_registry *registry, bool multicast);
+/*
+ * differences.c: a flat list of KIND OLDREF NEWREF NUMBERS. `what` is -graph, -routes, or an
+ * attribute, of which the bits that are set in `bytes` are ignored.
+ */
+ibis_code ibis_cmd_differences(Tcl_Interp *interp, struct ibis_fabric *before,
+                               struct ibis_fabric *after, const char *what, const uint8_t *bytes,
+                               size_t size);
 
 /* files.c: bounded reading, atomic saving and JSON, for tcl/fabric/files.tcl. */
 ibis_code ibis_cmd_file_read(Tcl_Interp *interp, const char *path);

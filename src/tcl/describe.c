@@ -113,6 +113,7 @@ Tcl_Obj *ibis_cmd_layout(const struct ibis_layout *layout)
     ibis_dict_put(dict, "modifiers", modifiers);
     ibis_dict_put(dict, "fields", fields);
     ibis_dict_put(dict, "acts", ibis_new_number(layout->acts));
+    ibis_dict_put(dict, "declared", ibis_new_number(!layout->built_in));
     return dict;
 }
 

@@ -10,6 +10,7 @@ libtclibis_la_SOURCES = \
 	src/tcl/decode.c \
 	src/tcl/decode.h \
 	src/tcl/describe.c \
+	src/tcl/differences.c \
 	src/tcl/events.c \
 	src/tcl/events.h \
 	src/tcl/fabric.c \

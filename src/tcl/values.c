@@ -17,6 +17,7 @@ Tcl_Obj *ibis_error_code(const struct ibis_error *error)
         [IBIS_FAULT_READONLY] = "IBIS READONLY",
         [IBIS_FAULT_TIMEOUT] = "IBIS TIMEOUT",
         [IBIS_FAULT_MALFORMED] = "IBIS MALFORMED",
+        [IBIS_FAULT_UNSAVED] = "IBIS UNSAVED",
         [IBIS_FAULT_TRUNCATED] = "IBIS TRUNCATED",
         [IBIS_FAULT_CANCELLED] = "IBIS CANCELLED",
         [IBIS_FAULT_CLOSED] = "IBIS CLOSED",

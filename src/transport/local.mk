@@ -3,6 +3,7 @@ transport_sources = \
 	src/transport/umad.c \
 	src/transport/ibsim.c \
 	src/transport/model.c \
+	src/transport/snapshot.c \
 	src/transport/loop.c
 
 libcore_la_SOURCES += \

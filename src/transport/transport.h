@@ -50,6 +50,10 @@ struct ibis_transport {
     size_t descriptor_count;
     /* How long after a timeout the transport's own report of it may come. */
     uint32_t grace_ms;
+    /* The port's layouts, which the engine fills in. */
+    const struct ibis_registry *registry;
+    /* If set, the port is read-only, and this says why. */
+    const char *never_writes;
     /* Set before closing if the process is about to end, so that the close need not wait. */
     bool exiting;
 };

@@ -7,10 +7,11 @@ namespace eval ::ibis::options {
     variable choosing {
         {-ca NAME?:PORT? "a local port by name" {} Text}
         {-guid GUID "a local port by GUID" {} Guid}
-        {-transport NAME "umad, model, ibsim or loop" umad Transport}
+        {-transport NAME "umad, model, ibsim, snapshot or loop" umad Transport}
         {-socket NAME "model, ibsim: the simulator's socket" {} Text}
         {-node NAME "model, ibsim: the node to attach at" {} Text}
         {-listen BOOLEAN "ibsim: receive the requests sent to that node" 0 Boolean}
+        {-from FILE "snapshot: the file that answers" {} Text}
         {-peer PREFIX "loop: the far end" {} Prefix}
         {-local DICT "loop: the port's port, lid, smlid, guid and state" {} Local}
     }

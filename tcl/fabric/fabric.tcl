@@ -111,8 +111,27 @@ proc ::ibis::fabric::parse {path bytes} {
     Loaded $path [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_parse $bytes}]
 }
 
-proc ::ibis::fabric::load {path} {
-    Loaded $path [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_load $path}]
+# ARGS are files of forwarding tables that go with it.
+proc ::ibis::fabric::load {path args} {
+    set fabric [Loaded $path [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_load $path}]]
+    try {
+        foreach path $args {
+            set known [ibis::c::fabric_note_count [handle $fabric]]
+            ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_load_tables [handle $fabric] $path}
+            Remark $path [handle $fabric] $known
+        }
+    } on error {message options} {
+        $fabric destroy
+        return -options $options $message
+    }
+    return $fabric
+}
+
+# Warns of the reader's notes, from the one at FIRST.
+proc ::ibis::fabric::Remark {path handle first} {
+    set notes {}
+    while {[set note [ibis::c::fabric_note $handle [expr {$first + [llength $notes]}]]] ne ""} {lappend notes $note}
+    ibis::files::remark $path $notes [expr {[ibis::c::fabric_note_count $handle] - $first}]
 }
 
 proc ::ibis::fabric::Loaded {path handle} {
@@ -122,8 +141,7 @@ proc ::ibis::fabric::Loaded {path handle} {
         ibis::c::fabric_free $handle
         return -options $options $message
     }
-    for {set notes {}} {[set note [ibis::c::fabric_note $handle [llength $notes]]] ne ""} {} {lappend notes $note}
-    ibis::files::remark $path $notes [ibis::c::fabric_note_count $handle]
+    Remark $path $handle 0
     set fabric [create $handle]
     set [info object namespace $fabric]::weights $::ibis::fabric::weights
     return $fabric
@@ -284,7 +302,7 @@ proc ::ibis::fabric::attach {port fabric} {
 
 # The declaration of a verb that returns a fabric.
 proc ::ibis::fabric::verb {name command declaration} {
-    dict lappend declaration options {-save FILE "also save the fabric there, as JSON"}
+    dict lappend declaration options {-save FILE "also save the fabric there, as JSON; - is standard output"}
     ibis::verb $name $command [dict merge $declaration {
         report {
             tables {ports {
@@ -317,7 +335,10 @@ proc ::ibis::fabric::Report {report fabric args} {
 }
 
 proc ::ibis::fabric::Show {form fabric args} {
-    $fabric $form
+    # With -save -, the file has been the output.
+    if {[lindex $args [lsearch -exact -nocase $args -save]+1] ne "-" || "-save" ni [string tolower $args]} {
+        $fabric $form
+    }
 }
 
 # The last step of such a verb. GIVEN is its parsed words.

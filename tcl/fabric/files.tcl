@@ -80,7 +80,13 @@ proc ::ibis::files::json {path} {
 
 proc ::ibis::files::save {path content {flag {}}} {
     if {$flag ne "-binary"} {set content [encoding convertto utf-8 $content]}
-    blaming "cannot save [label $path]: " {ibis::c::file_save $path $content}
+    saving $path {ibis::c::file_save $path $content}
+}
+
+# Runs a SCRIPT that writes the file. What a script has put to standard output comes before "-".
+proc ::ibis::files::saving {path script} {
+    if {$path eq "-" && "stdout" in [chan names stdout]} {flush stdout}
+    blaming "cannot save [label $path]: " {uplevel 1 $script}
 }
 
 # Saves the text that the prefix PRODUCER hands, piece by piece, to the writer that it is given.

@@ -59,6 +59,7 @@ proc ::ibis::fabric::Gap {gap} {
     } elseif {![string match *PortInfo $attribute]} {
         set subject [expr {$name eq "" ? "$attribute of $node" : "$attribute of [ibis::quote $name]"}]
     }
+    if {$cause eq "cables"} {return [dict set gap message "the file holds forwarding tables, but no cables"]}
     set placed [expr {$node ne "" || $route ne "0"}]
     set text [switch -- $cause {
         timeout {string cat "no answer for $subject"}
@@ -71,6 +72,7 @@ proc ::ibis::fabric::Gap {gap} {
         limit {string cat "the walk was cut short at $subject: it has reached its limit of nodes or ports"}
         malformed {string cat "the reply for $subject was malformed"}
         plane {string cat "[label $gap] is a plane that is up, but no route from here leads into it"}
+        unsaved {string cat "the snapshot does not hold $subject"}
         interrupted {string cat "the walk was interrupted"}
         warning {string cat "ibnetdiscover gave a warning" [if {$placed} {string cat " about $subject"}]}
     }]
@@ -169,7 +171,10 @@ oo::class create ::ibis::Fabric {
         if {$format ni {json text}} {
             ibis::refuse "-format must be json or text, not [ibis::quote $format]"
         }
-        ibis::files::save [dict get $given file] [my $format]\n
+        set path [dict get $given file]
+        if {$format eq "text"} {return [ibis::files::save $path [my text]\n]}
+        ibis::files::saving $path {ibis::c::fabric_save $handle $path}
+        return
     }
 
     # Returns ROWS. Once for each KIND of a file's, it first asks for the memory that a tool needs.

@@ -9,6 +9,7 @@ namespace eval ::ibis::shell::options {
         --sim           [FABRIC] {}  "Use ibsim's simulation of one, likewise"
         --no-sm         {}       {}        "With either: run no subnet manager"
         --node          NAME     {}        "With either: attach at this node"
+        --from          FILE     -from     "Answer from this snapshot, with no adapter"
         --ca            NAME:N   -ca       "Use this local adapter, and port"
         --guid          GUID     -guid     "Use the local port that has this GUID"
         --transport     NAME     -transport "umad; ibsim, at IBSIM_SOCKNAME; or model, at IBIS_MODEL_SOCKET"
@@ -87,6 +88,9 @@ proc ::ibis::shell::options::apply {given} {
         if {$option eq $simulator || ![dict exists $given $option]} continue
         ibis::refuse "$option [expr {$simulator ne "" ? "cannot go with $simulator" : "needs --sim or --model"}]"
     }
+    foreach option [if {[dict exists $given --from]} {list --sim --model --ca --guid --transport}] {
+        if {[dict exists $given $option]} {ibis::refuse "$option cannot go with --from"}
+    }
     if {[dict exists $given --show-keys]} {
         package require ibis::shell::keys
         set ::ibis::shell::keys::shown 1
@@ -124,6 +128,7 @@ proc ::ibis::shell::options::PortOptions {given} {
         }
         dict set options $portOption $value
     }
+    if {[dict exists $given --from]} {dict set options -transport snapshot}
     if {[dict exists $given --trace]} {
         dict set options -trace [TraceChannel [dict get $given --trace]]
     }

@@ -3,5 +3,6 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct ibis_error error;
-    return check_round_trip(ibis_fabric_read_json((const char *)data, size, &error));
+    struct ibis_input input = ibis_input_of((const char *)data, size);
+    return check_round_trip(ibis_fabric_read_json(&input, &error));
 }
