@@ -68,7 +68,6 @@ void ibis_port_apply(struct ibis_port *port, const struct ibis_settings *setting
     if (settings->drop_seed != port->settings.drop_seed)
         port->dice = settings->drop_seed;
     port->settings = *settings;
-    port->settings.read_only |= port->transport->never_writes != NULL;
     port->transport->registry = settings->registry;
     ibis_resize_windows(port);
 }

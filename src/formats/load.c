@@ -40,12 +40,13 @@ static enum form form_of(struct ibis_scanner text, unsigned *margin)
     return OTHER_TEXT;
 }
 
-static bool check_text(const struct ibis_input *input, struct ibis_error *error)
+static bool check_text(struct ibis_input *input, struct ibis_error *error)
 {
     if (memchr(input->window.at, '\0', (size_t)(input->window.end - input->window.at)) == NULL)
         return true;
-    ibis_fail(error, IBIS_FAULT_ARGUMENT,
-              "it holds NUL bytes, so it is not text; unpack it, or save UTF-16 as UTF-8");
+    if (ibis_input_want_all(input, error))
+        ibis_fail(error, IBIS_FAULT_ARGUMENT,
+                  "it holds NUL bytes, so it is not text; unpack it, or save UTF-16 as UTF-8");
     ibis_name_foreign(input->window, error);
     return false;
 }
@@ -247,8 +248,8 @@ static struct ibis_fabric *load_folder(const char *path, struct ibis_error *erro
     free(entries);
     struct ibis_fabric *fabric = NULL;
     if (found != 1)
-        ibis_fail(error, IBIS_FAULT_ARGUMENT, "Is a directory, with %s .lst; name a file",
-                  found == 0 ? "no" : "more than one");
+        ibis_fail(error, IBIS_FAULT_ARGUMENT, "%s",
+                  found == 0 ? strerror(EISDIR) : "it holds more than one .lst; name a file");
     else if (lst == NULL)
         ibis_fail_memory(error);
     else
