@@ -18,7 +18,8 @@ static inline void read_back(const struct ibis_fabric *fabric, ibis_fabric_write
     fclose(out);
     struct ibis_fabric *copy = ibis_fabric_parse((const uint8_t *)text, size, &error);
     if (copy == NULL || copy->node_count != fabric->node_count ||
-        copy->link_count != fabric->link_count || copy->gap_count != fabric->gap_count) {
+        copy->link_count != fabric->link_count || copy->gap_count != fabric->gap_count ||
+        (write == ibis_fabric_write_json && copy->stored_count != fabric->stored_count)) {
         fprintf(stderr, "%s\n%s\n", text, copy == NULL ? error.message : "the counts differ");
         abort();
     }
