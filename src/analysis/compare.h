@@ -32,13 +32,14 @@ struct ibis_difference {
 
 struct ibis_comparison {
     const struct ibis_fabric *before, *after;
+    const struct ibis_registry *registry;
     void (*found)(void *context, const struct ibis_difference *difference);
     void *context;
     /* By position: the same node in the other fabric, or NULL. */
     struct ibis_node **successors, **predecessors;
 };
 
-/* Pairs the nodes, once the first four members are set. End it even after a failure. */
+/* Pairs the nodes, once the first five members are set. End it even after a failure. */
 bool ibis_comparison_begin(struct ibis_comparison *comparison, struct ibis_error *error);
 void ibis_comparison_end(struct ibis_comparison *comparison);
 /* The same port in the other fabric, given its `successors` or `predecessors`. It may be NULL. */

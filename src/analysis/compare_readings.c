@@ -1,6 +1,6 @@
 #include "analysis/compare.h"
 
-#include "fabric/store.h"
+#include "fabric/subject.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +15,11 @@ struct shelf {
     const struct ibis_fabric *fabric;
     const struct ibis_node_port *port;
     const char *name;
+    const struct ibis_subject *subject; /* NULL if it has no layout here */
     bool walked;
 };
 
-enum holding { NOT_ASKED, HELD, UNREAD };
+enum holding { NOT_ASKED, NOT_WANTED, HELD, UNREAD };
 
 static bool reading_at(const struct shelf *shelf, size_t index, struct ibis_reading *reading)
 {
@@ -28,7 +29,7 @@ static bool reading_at(const struct shelf *shelf, size_t index, struct ibis_read
     return index == 0 && (reading->data != NULL || reading->cause != IBIS_GAP_UNREAD);
 }
 
-/* That a node lacks an attribute is knowledge too. */
+/* That a node lacks an attribute, or has an empty table, is knowledge too. */
 static enum holding holding_of(const struct shelf *shelf)
 {
     struct ibis_reading reading;
@@ -36,7 +37,18 @@ static enum holding holding_of(const struct shelf *shelf)
     for (; reading_at(shelf, count, &reading); count++)
         if (reading.data == NULL && reading.cause != IBIS_GAP_UNSUPPORTED)
             return UNREAD;
-    return count > 0 ? HELD : NOT_ASKED;
+    if (count > 0)
+        return HELD;
+    /* The walk asks for FDR10 only at need. */
+    if (!shelf->port->present || shelf->walked)
+        return NOT_WANTED;
+    if (shelf->subject == NULL)
+        return NOT_ASKED;
+    if (!ibis_subject_sweeps(shelf->subject, shelf->port) ||
+        ibis_subject_holder(shelf->fabric, shelf->subject, shelf->port) != shelf->port)
+        return NOT_WANTED;
+    const struct ibis_extent extent = ibis_subject_extent(shelf->fabric, shelf->subject, shelf->port);
+    return extent.missing == IBIS_NO_PREMISE && extent.count == 0 ? HELD : NOT_ASKED;
 }
 
 /* Whether both were read. If either was meant to be and was not, reports that. */
@@ -44,12 +56,8 @@ static bool both_held(const struct ibis_comparison *comparison, const struct she
                       const struct shelf *after)
 {
     const enum holding a = holding_of(before), b = holding_of(after);
-    if (a == b && a != UNREAD)
-        return a == HELD;
-    /* A port that is not there has nothing to read, and the walk asks for FDR10 only at need. */
-    if ((a == NOT_ASKED || b == NOT_ASKED) &&
-        (before->walked || before->port->present != after->port->present))
-        return false;
+    if ((a == b && a != UNREAD) || a == NOT_WANTED || b == NOT_WANTED)
+        return a == HELD && b == HELD;
     const struct ibis_difference difference = {
         a == UNREAD || (a == NOT_ASKED && b == HELD) ? IBIS_UNREAD_BEFORE : IBIS_UNREAD_AFTER,
         before->port, .after = after->port};
@@ -81,8 +89,12 @@ void ibis_compare_readings(const struct ibis_comparison *comparison, const char 
     const struct ibis_term *walked = ibis_term_find(ibis_walked_attributes, name);
     const bool of_node = walked != NULL && walked->code != IBIS_PortInfo_ID &&
                          walked->code != IBIS_MlnxExtPortInfo_ID;
-    struct shelf before = {comparison->before, NULL, name, walked != NULL};
-    struct shelf after = {comparison->after, NULL, name, walked != NULL};
+    struct ibis_subject subject;
+    struct ibis_error ignored;
+    const bool known = ibis_subject_named(comparison->registry, name, &subject, &ignored);
+    struct shelf before = {comparison->before, NULL, name, known ? &subject : NULL, walked != NULL};
+    struct shelf after = before;
+    after.fabric = comparison->after;
     for (size_t i = 0; i < comparison->before->node_count; i++) {
         const struct ibis_node *node = comparison->before->nodes[i];
         for (unsigned number = 0; number <= (of_node ? 0U : node->port_count); number++) {
@@ -161,6 +173,9 @@ static void compare_tables(const struct ibis_comparison *comparison, struct rout
 
 bool ibis_compare_routes(const struct ibis_comparison *comparison, struct ibis_error *error)
 {
+    struct ibis_subject subject;
+    if (!ibis_subject_named(NULL, unicast, &subject, error))
+        return false;
     struct routes *routes = calloc(1, sizeof *routes);
     if (routes == NULL)
         return ibis_fail_memory(error);
@@ -169,8 +184,8 @@ bool ibis_compare_routes(const struct ibis_comparison *comparison, struct ibis_e
         const struct ibis_node *before = comparison->before->nodes[i];
         const struct ibis_node *after = comparison->successors[i];
         if (after != NULL && before->type == IBIS_SWITCH &&
-            both_held(comparison, &(struct shelf){comparison->before, before->ports, unicast, false},
-                      &(struct shelf){comparison->after, after->ports, unicast, false}))
+            both_held(comparison, &(struct shelf){comparison->before, before->ports, unicast, &subject, false},
+                      &(struct shelf){comparison->after, after->ports, unicast, &subject, false}))
             compare_tables(comparison, routes, before, after);
     }
     free(routes);

@@ -72,7 +72,7 @@ ibis_code ibis_cmd_routing_tables(Tcl_Interp *interp, const struct ibis_fabric *
  * differences.c: a flat list of KIND OLDREF NEWREF NUMBERS. `what` is -graph, -routes, or an
  * attribute, of which the bits that are set in `bytes` are ignored.
  */
-ibis_code ibis_cmd_differences(Tcl_Interp *interp, struct ibis_fabric *before,
+ibis_code ibis_cmd_differences(Tcl_Interp *interp, const struct ibis_registry *registry, struct ibis_fabric *before,
                                struct ibis_fabric *after, const char *what, const uint8_t *bytes,
                                size_t size);
 

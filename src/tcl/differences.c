@@ -34,14 +34,14 @@ static void collect(void *context, const struct ibis_difference *difference)
     ibis_append(collected->list, numbers);
 }
 
-ibis_code ibis_cmd_differences(Tcl_Interp *interp, struct ibis_fabric *before,
+ibis_code ibis_cmd_differences(Tcl_Interp *interp, const struct ibis_registry *registry, struct ibis_fabric *before,
                                struct ibis_fabric *after, const char *what, const uint8_t *bytes,
                                size_t size)
 {
     static const char kinds[] = "node-lost node-added name link-lost recabled link-added rate "
                                 "state lid reading unread-old unread-new";
     struct collected collected = {Tcl_NewObj(), .nothing = Tcl_NewObj()};
-    struct ibis_comparison comparison = {before, after, collect, .context = &collected};
+    struct ibis_comparison comparison = {before, after, registry, collect, .context = &collected};
     struct ibis_error error;
     Tcl_Obj *words = Tcl_NewStringObj(kinds, -1);
     for (int i = 0; i <= IBIS_UNREAD_AFTER; i++)

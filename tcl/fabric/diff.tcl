@@ -1,231 +1,205 @@
-# The verb `diff`: what changed from one fabric to another.
+# The verb `diff`: what changed from one fabric to another. Each comparison is a procedure of the
+# two fabrics that returns changes, and adds to `gaps` what it could not compare.
 
 package require ibis::fabric
+package require ibis::fabric::diffprint
 
 namespace eval ::ibis::fabric::diff {
     namespace path ::ibis::fabric
 
-    variable endShape {dict {port number}}
-    variable shape [list list [list dict [list \
-        port number ends [list list $endShape] newends [list list $endShape]]]]
+    # Of the latest comparison. They stand apart because the verb's result is a list of changes.
+    variable gaps {}
+    variable chunk 2048
+    variable bytesPerChange 3000
 }
 
 proc ::ibis::fabric::diff::Verb {port args} {
+    variable gaps {}
     set given [ibis::parse diff $args]
+    foreach option {ignore place newplace fabric source} {
+        if {[dict exists $given $option] && ![dict get $given fields]} {ibis::refuse "-$option needs -fields"}
+    }
+    if {[dict get $given fields]} {
+        package require ibis::fabric::difffields
+        set changes [FieldsVerb $port $given]
+    } else {
+        Both $port $given old new {
+            if {[llength [$old attributes]] || [llength [$new attributes]]} {
+                package require ibis::fabric::diffreadings
+                ReadAsIn $old $new [Compared]
+            }
+            set changes [compare $old $new]
+        }
+    }
+    if {![dict get $given gaps]} {return $changes}
+    concat $changes [lmap message $gaps {list change gap message $message}]
+}
+
+# Runs BODY with the two fabrics in the variables OLD and NEW.
+proc ::ibis::fabric::diff::Both {port given oldVariable newVariable body} {
+    upvar 1 $oldVariable old $newVariable new
     set newer [if {[dict exists $given new]} {dict create fabric [dict get $given new]}]
     using $port [dict create fabric [dict get $given old]] old {
-        using $port $newer new {compare $old $new}
-    }
-}
-
-proc ::ibis::fabric::diff::compare {oldFabric newFabric} {
-    set old [Side $oldFabric $newFabric]
-    set new [Side $newFabric $oldFabric]
-    set partners [Partners $old $new]
-    set exact [expr {[dict get $old source] eq "walk" && [dict get $new source] eq "walk"}]
-    concat [NodeChanges $old $new $partners $exact] [LinkChanges $old $new $partners] \
-        [LidChanges $old $new $partners]
-}
-
-# The part of FABRIC that may differ from OTHER.
-proc ::ibis::fabric::diff::Side {fabric other} {
-    set part [ibis::c::fabric_unlike [handle $fabric] [handle $other]]
-    # Twice, as the other side may be as large.
-    dict for {kind rows} $part {
-        incr bytes [expr {2 * [llength $rows] * [dict get $::ibis::fabric::weights $kind]}]
-    }
-    ibis::files::blaming "the difference is " {ibis::files::need $bytes}
-    set side [dict create source [dict get [$fabric summary] source] \
-        nodes {} ports {} links [dict get $part links] unread {}]
-    foreach node [dict get $part nodes] {dict set side nodes [dict get $node id] $node}
-    foreach port [dict get $part ports] {dict set side ports [Key $port] $port}
-    # Text shows what is unread as "" and 0, which are not changes.
-    foreach gap [$fabric gaps] {dict set side unread [list [dict get $gap attribute] [Key $gap]] {}}
-    return $side
-}
-
-proc ::ibis::fabric::diff::Key {port} {
-    list [dict get $port node] [dict get $port port]
-}
-
-# Old id -> new id, for the nodes that are in both.
-proc ::ibis::fabric::diff::Partners {old new} {
-    set partners {}
-    if {"ports" ni [list [dict get $old source] [dict get $new source]]} {
-        foreach id [dict keys [dict get $old nodes]] {
-            # A GUID that has gained or lost a duplicate is still its first holder's.
-            foreach candidate [list $id $id#1 [regsub {#1$} $id ""]] {
-                if {[dict exists $new nodes $candidate]} {dict set partners $id $candidate}
-            }
-        }
-        return $partners
-    }
-    # The --ports form knows only port GUIDs.
-    set owners {}
-    dict for {- port} [dict get $new ports] {
-        dict set owners [dict get $port guid] [dict get $port node]
-    }
-    dict for {- port} [dict get $old ports] {
-        if {[dict exists $owners [dict get $port guid]]} {
-            dict set partners [dict get $port node] [dict get $owners [dict get $port guid]]
+        using $port $newer new {
+            variable fresh [expr {$newer eq ""}]
+            uplevel 1 $body
         }
     }
-    return $partners
 }
 
-proc ::ibis::fabric::diff::Change {change subject args} {
-    dict merge [list change $change node [dict get $subject node] name [dict get $subject name]] $args
+# Reads from a new walk those of the attributes that the old fabric holds.
+proc ::ibis::fabric::diff::ReadAsIn {old new attributes {refs {}}} {
+    variable fresh
+    set held [$old attributes]
+    set wanted [lmap name $attributes {if {$name in $held} {set name} else continue}]
+    if {$fresh && [llength $wanted]} {$new collect $wanted {*}[if {[llength $refs]} {list $refs}] -optional}
 }
 
-proc ::ibis::fabric::diff::NodeChange {change node args} {
-    Change $change [dict replace $node node [dict get $node id]] {*}$args
-}
-
-# Text has a space for each byte that is not printable ASCII, and pasting changes spaces.
-proc ::ibis::fabric::diff::SameName {a b exact} {
-    if {$a eq $b || $exact} {return [string equal $a $b]}
-    lassign [lmap name [list $a $b] {regexp -all -inline {[!-~]+} \
-        [regsub -all {\\x[89a-f][0-9a-f]} $name " "]}] a b
-    string equal $a $b
-}
-
-proc ::ibis::fabric::diff::NodeChanges {old new partners exact} {
-    set lost [set renamed {}]
-    set added [dict get $new nodes]
-    dict for {id node} [dict get $old nodes] {
-        if {![dict exists $partners $id]} {
-            lappend lost [NodeChange node-lost $node type [dict get $node type]]
-            continue
-        }
-        set newId [dict get $partners $id]
-        set partner [dict get $new nodes $newId]
-        dict unset added $newId
-        set before [dict get $node description]
-        set after [dict get $partner description]
-        # Text that was written with a name map holds the mapped names.
-        if {[SameName $before $after $exact]
-                || !$exact && ([SameName $before [dict get $partner name] 0]
-                    || [SameName [dict get $node name] $after 0])
-                || [dict exists $old unread [list NodeDescription [list $id 0]]]
-                || [dict exists $new unread [list NodeDescription [list $newId 0]]]} continue
-        lappend renamed [NodeChange name $partner old $before new $after]
+proc ::ibis::fabric::diff::compare {old new} {
+    variable gaps {}
+    WalkGaps $old $new
+    set changes [GraphChanges $old $new]
+    if {[llength [$old attributes]] || [llength [$new attributes]]} {
+        package require ibis::fabric::diffreadings
+        lappend changes {*}[ReadingChanges $old $new]
     }
-    concat $lost [lmap {- node} $added {NodeChange node-added $node type [dict get $node type]}] \
-        $renamed
+    return $changes
 }
 
-proc ::ibis::fabric::diff::LidChanges {old new partners} {
-    lmap {key port} [dict get $old ports] {
-        lassign $key id number
-        if {![dict exists $partners $id]} continue
-        set newKey [list [dict get $partners $id] $number]
-        if {![dict exists $new ports $newKey] || [dict exists $old unread [list PortInfo $key]]
-                || [dict exists $new unread [list PortInfo $newKey]]} continue
-        set partner [dict get $new ports $newKey]
-        set withLmc [expr {"ports" ni [list [dict get $old source] [dict get $new source]]}]
-        lassign [lmap end [list $port $partner] {Lids $end $withLmc}] before after
-        if {$before eq $after || $before eq "" || $after eq ""} continue
-        Change lid $partner port $number old $before new $after
+# `using` has warned of these. Two files of tables lack the same cables, and so lack nothing.
+proc ::ibis::fabric::diff::WalkGaps {old new} {
+    variable gaps
+    if {[Source $old] eq "tables" && [Source $new] eq "tables"} return
+    foreach side {old new} {
+        foreach gap [[set $side] gaps] {lappend gaps "$side: [dict get $gap message]"}
     }
 }
 
-proc ::ibis::fabric::diff::Lids {port withLmc} {
-    set lid [dict get $port lid]
-    if {$lid eq "" || !$withLmc || [dict get $port lmc] == 0} {return $lid}
-    return $lid-[expr {$lid + (1 << [dict get $port lmc]) - 1}]
+proc ::ibis::fabric::diff::Gap {message} {
+    variable gaps
+    lappend gaps $message
+    if {[llength $gaps] <= [maxWarnings]} {ibis::warn $message}
 }
 
-proc ::ibis::fabric::diff::Ends {link} {
-    lmap end {a b} {dict filter [dict get $link $end] key node name port}
+proc ::ibis::fabric::diff::Source {fabric} {
+    dict get [$fabric summary] source
 }
 
-proc ::ibis::fabric::diff::LinkChange {change link args} {
-    set first [dict get $link a]
-    Change $change $first port [dict get $first port] ends [Ends $link] {*}$args
+# A flat list of KIND OLDREF NEWREF NUMBERS. WHAT is -graph, -routes or an attribute.
+proc ::ibis::fabric::diff::Differences {old new what {mask {}}} {
+    variable bytesPerChange
+    set found [ibis::c::differences [handle $old] [handle $new] $what $mask]
+    ibis::files::blaming "the difference is " {ibis::files::need [expr {[llength $found] / 4 * $bytesPerChange}]}
+    return $found
 }
 
-proc ::ibis::fabric::diff::Rate {link} {
-    if {[dict get $link width] eq "" || [dict get $link speed] eq ""} return
-    return [dict get $link width][dict get $link speed]
-}
-
-proc ::ibis::fabric::diff::LinkChanges {old new partners} {
-    # The new links that no old one has accounted for yet, by number and by either end.
-    set fresh {}
-    set at {}
-    foreach link [dict get $new links] {
-        dict set fresh [incr number] $link
-        foreach end {a b} {dict set at [Key [dict get $link $end]] $number}
+# For each ref, a list of its cells in those columns.
+proc ::ibis::fabric::diff::Rows {fabric columns refs} {
+    set cells [dict values [$fabric columns $columns $refs]]
+    set row -1
+    lmap - $refs {
+        incr row
+        lmap column $cells {lindex $column $row}
     }
-    set rates [set unmatched {}]
-    foreach link [dict get $old links] {
-        set successors [lmap end {a b} {
-            lassign [Key [dict get $link $end]] id port
-            if {![dict exists $partners $id]} continue
-            set key [list [dict get $partners $id] $port]
-            if {[dict exists $at $key]} {dict get $at $key} else continue
-        }]
-        lassign $successors number other
-        if {$number eq "" || $number ne $other || ![dict exists $fresh $number]
-                || [IsPlug $link] != [IsPlug [dict get $fresh $number]]} {
-            lappend unmatched $link $successors
-            continue
-        }
-        set successor [dict get $fresh $number]
-        dict unset fresh $number
-        lassign [list [Rate $link] [Rate $successor]] before after
-        if {$before ne $after && $before ne "" && $after ne ""} {
-            lappend rates [LinkChange rate $successor old $before new $after]
+}
+
+proc ::ibis::fabric::diff::GraphChanges {old new} {
+    variable chunk
+    set sources [list [Source $old] [Source $new]]
+    set columns {
+        node name port peer.node peer.name peer.port type node.description lid lmc link.width link.speed link.state
+    }
+    set found [Differences $old $new -graph]
+    set changes {}
+    for {set first 0} {$first < [llength $found]} {incr first [expr {4 * $chunk}]} {
+        set part [lrange $found $first [expr {$first + 4 * $chunk - 1}]]
+        foreach {kind - - -} $part \
+                before [Rows $old $columns [lmap {- ref - -} $part {set ref}]] \
+                after [Rows $new $columns [lmap {- - ref -} $part {set ref}]] {
+            set change [GraphChange $kind $before $after $sources]
+            if {[llength $change]} {lappend changes $change}
         }
     }
-    # A cable was moved if one of its ends now leads elsewhere.
-    set moves [lmap {link successors} $unmatched {
-        set number [lindex [lmap n $successors {if {[dict exists $fresh $n]} {set n} else continue}] 0]
-        if {$number eq ""} {LinkChange link-lost $link} else {
-            set successor [dict get $fresh $number]
-            dict unset fresh $number
-            LinkChange recabled $link newends [Ends $successor]
+    return $changes
+}
+
+proc ::ibis::fabric::diff::GraphChange {kind before after sources} {
+    set subject [expr {$kind in {node-lost link-lost recabled} ? $before : $after}]
+    lassign $subject node name port peer peerName - type
+    set change [list change $kind node $node name $name]
+    switch -- $kind {
+        node-lost - node-added {lappend change type $type peer $peer peername $peerName}
+        link-lost - link-added {lappend change port $port ends [Ends $subject]}
+        recabled {lappend change port $port ends [Ends $before] newends [Ends $after]}
+        rate {lappend change port $port ends [Ends $after] old [Rate $before] new [Rate $after]}
+        state {lappend change port $port ends [Ends $after] old [lindex $before 12] new [lindex $after 12]}
+        lid {lappend change port $port old [Lids $before $sources] new [Lids $after $sources]}
+        name {
+            if {![IsRenamed $before $after $sources]} return
+            lappend change old [lindex $before 7] new [lindex $after 7]
         }
-    }]
-    concat $moves [lmap {- link} $fresh {LinkChange link-added $link}] $rates
+    }
 }
 
-proc ::ibis::fabric::diff::IsPlug {link} {
-    string equal [Key [dict get $link a]] [Key [dict get $link b]]
+proc ::ibis::fabric::diff::Ends {cells} {
+    lmap {node name port} [lrange $cells 0 5] {list node $node name $name port $port}
 }
 
-proc ::ibis::fabric::diff::Cable {ends} {
-    join [lmap end $ends {string cat [label $end] " " [dict get $end node]}] " <-> "
+proc ::ibis::fabric::diff::Rate {cells} {
+    string cat [lindex $cells 10] [lindex $cells 11]
 }
 
-proc ::ibis::fabric::diff::Print {changes args} {
-    ibis::format::table {} [lmap row $changes {
-        dict with row {}
-        set subject [switch -- $change {
-            node-lost - node-added {string cat $type " \"" $name "\" " $node}
-            name {string cat "$node: \"" $old "\" -> \"" $new "\""}
-            lid {string cat [label $row] " $node: $old -> $new"}
-            rate {string cat [Cable $ends] ": $old -> $new"}
-            recabled {string cat [Cable $ends] ", now " [Cable [dict get $row newends]]}
-            default {Cable $ends}
-        }]
-        list [string map {- " "} $change] $subject
-    }]
+proc ::ibis::fabric::diff::Lids {cells sources} {
+    lassign [lrange $cells 8 9] lid lmc
+    if {$lmc in {0 {}} || "ports" in $sources || "lst" in $sources} {return $lid}
+    return $lid-[expr {$lid + (1 << $lmc) - 1}]
 }
 
-proc ::ibis::fabric::diff::Json {changes args} {
-    variable shape
-    ibis::json::encode $shape $changes
+# Text has a space for each byte that is not printable ASCII, and pasting changes spaces. Text that
+# was written with a name map holds the mapped names.
+proc ::ibis::fabric::diff::IsRenamed {before after sources} {
+    if {$sources eq {walk walk}} {return 1}
+    lassign [lmap name [list [lindex $before 7] [lindex $before 1] [lindex $after 7] [lindex $after 1]] {
+        regexp -all -inline {[!-~]+} [regsub -all {\\x[89a-f][0-9a-f]} $name " "]
+    }] was oldName now newName
+    expr {$was ne $now && $was ne $newName && $oldName ne $now}
 }
 
 proc ::ibis::fabric::diff::Failed {changes args} {
-    expr {[llength $changes] > 0}
+    variable gaps
+    expr {[llength $changes] || [llength $gaps]}
 }
 
 ibis::verb diff ::ibis::fabric::diff::Verb {
     summary "List what changed between two fabrics"
+    group files
     arguments {OLD ?NEW?}
-    details "Each is a saved file or, in Tcl, a fabric. Without NEW, the live fabric is discovered."
+    options {
+        {-all {} "print each change, and group none"}
+        {-gaps {} "also list what could not be compared, as entries whose change is gap"}
+        {-fields {} "compare every field; OLD and NEW may then be two places"}
+        {-ignore NAMES "with -fields: leave out moving, identity, or patterns of ATTRIBUTE.FIELD"}
+        {-place PLACE "with -fields: only these nodes of the two files"}
+        {-newplace PLACE "with -fields: the node of NEW to hold against that of -place"}
+        {-fabric FABRIC "with -fields: take the two places from this snapshot"}
+        {-source FILE "with -fields: a script that declares attributes"}
+    }
+    details "Each is a saved file or, in Tcl, a fabric. Without NEW, the live fabric is read.\nTwo\
+        snapshots are also compared in routes, partitions, firmware, the master and error counters."
+    examples {
+        {ibis diff week51.json.gz week52.json.gz}
+        {ibis diff leaf-0-0 leaf-0-1 -fields -ignore moving,identity}
+    }
+    report {
+        tables {changes {
+            {change - string} {node - string} {name - string} {port - number} {old - string} {new - string}
+            {detail - string}
+        }}
+        findings findings
+        gaps gaps
+        checks unchanged
+        fill ::ibis::fabric::diff::Report
+    }
     print ::ibis::fabric::diff::Print
     json ::ibis::fabric::diff::Json
     failed ::ibis::fabric::diff::Failed

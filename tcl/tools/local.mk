@@ -18,6 +18,7 @@ nobase_dist_package_DATA += \
 	tcl/tools/prometheus.tcl \
 	tcl/tools/routes.tcl \
 	tcl/tools/shape.tcl \
+	tcl/tools/snapshot.tcl \
 	tcl/tools/tools.tcl \
 	tcl/tools/trace.tcl \
 	tcl/tools/verify.tcl

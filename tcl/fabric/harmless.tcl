@@ -1,0 +1,34 @@
+# What can be read of any node without harm.
+
+package require ibis::fabric
+
+namespace eval ::ibis::fabric {
+    namespace export declareFrom harmless
+
+    # The counters come first, so that they do not show the snapshot's own traffic.
+    variable harmless {
+        Perf:ClassPortInfo PortCounters PortCountersExtended
+        SMInfo MlnxGeneralInfo MlnxExtPortInfo GUIDInfo LedInfo P_KeyTable VLArbitrationTable
+        LinearForwardingTable MulticastForwardingTable SLtoVLMappingTable
+    }
+}
+
+# Those attributes, and each declared one whose Get does not act and needs no more than a port.
+proc ::ibis::fabric::harmless {} {
+    variable harmless
+    concat $harmless [lmap name [ibis attribute names] {
+        set info [ibis attribute info $name]
+        if {![dict get $info declared] || [dict get $info acts] || "Get" ni [dict get $info methods]
+                || [dict get $info classes] in {{} 3} || $name in $harmless
+                || 1 in [lmap modifier [dict get $info modifiers] {
+                    expr {[dict get $modifier required] && [dict get $modifier name] ne "port"}
+                }]} continue
+        set name
+    }]
+}
+
+# Runs a script of declarations.
+proc ::ibis::fabric::declareFrom {path} {
+    set script [ibis::files::text $path]
+    if {[catch {uplevel #0 $script} message]} {ibis::refuse "[ibis::files::label $path]: $message"}
+}

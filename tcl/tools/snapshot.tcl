@@ -1,0 +1,100 @@
+# The verb `snapshot`: everything that can be read without harm, in one file.
+
+package require ibis::tools
+package require ibis::fabric::harmless
+package require ibis::fabric::places
+
+namespace eval ::ibis::tool::snapshot {
+    namespace path ::ibis::tool
+}
+
+proc ::ibis::tool::snapshot::Verb {port args} {
+    set given [ibis::parse snapshot $args]
+    set path [dict get $given file]
+    if {[dict exists $given source]} {ibis::fabric::declareFrom [dict get $given source]}
+    set attributes [Attributes $given]
+    MustBeWritable $path
+    ibis::report::build snapshot $args report {
+        ibis::fabric::using $port {} fabric -report $report {
+            set refs [if {[llength [dict get $given place]]} {list [Refs $fabric [dict get $given place]]}]
+            # A declared attribute is one vendor's, so other nodes may well be silent.
+            set declared [lmap name $attributes {
+                if {![IsDeclared $name] || $name in [Names $given also]} continue
+                set name
+            }]
+            $fabric collect [lmap name $attributes {if {$name in $declared} continue; set name}] {*}$refs
+            if {[llength $declared]} {$fabric collect $declared {*}$refs -optional}
+            $fabric save -- $path
+            $report set file $path {*}[dict filter [$fabric summary] key nodes links] \
+                attributes [$fabric attributes] bytes [if {$path ne "-"} {file size $path}]
+        }
+    }
+}
+
+proc ::ibis::tool::snapshot::IsDeclared {name} {
+    dict get [ibis attribute info [regsub {^.*:} $name ""]] declared
+}
+
+# The attributes of an option, as they are spelt.
+proc ::ibis::tool::snapshot::Names {given option} {
+    lmap word [if {[dict exists $given $option]} {regexp -all -inline {[^\s,{}]+} [dict get $given $option]}] {
+        regexp {^(.*:)?(.*)$} $word - class name
+        string cat $class [dict get [ibis attribute info $name] name]
+    }
+}
+
+proc ::ibis::tool::snapshot::Attributes {given} {
+    set without [Names $given without]
+    set attributes {}
+    foreach name [concat [ibis::fabric::harmless] [Names $given also]] {
+        if {$name ni $without && $name ni $attributes} {lappend attributes $name}
+    }
+    return $attributes
+}
+
+# Reading a large fabric takes a while, and would be in vain.
+proc ::ibis::tool::snapshot::MustBeWritable {path} {
+    set place [expr {[file exists $path] ? $path : [file dirname $path]}]
+    if {$path eq "-" || [file writable $place] && ![file isdirectory $path]} return
+    ibis::refuse "cannot save [ibis::files::label $path]: [expr {[file isdirectory $path] ? "it is a directory"
+        : [file exists $place] ? "permission denied" : "there is no such directory"}]"
+}
+
+proc ::ibis::tool::snapshot::Refs {fabric places} {
+    concat {*}[lmap {id numbers} [ibis::place::nodes $fabric $places] {
+        set main [$fabric ref -id $id]
+        if {![llength $numbers]} {concat $main [$fabric select -of $main]} else {
+            lmap number $numbers {$fabric ref -id $id -port $number}
+        }
+    }]
+}
+
+proc ::ibis::tool::snapshot::Print {result args} {
+    dict with result {}
+    if {$file eq "-"} return
+    string cat "Saved [ibis::files::label $file]: [count $nodes node], [count $links link] and\
+        [count [llength $attributes] "further attribute"] in [count [expr {($bytes + 1023) / 1024}] KiB KiB]" \
+        [if {[llength $gaps]} {string cat "; incomplete: [count [llength $gaps] gap]"}]
+}
+
+ibis::verb snapshot ::ibis::tool::snapshot::Verb {
+    summary "Save everything that can be read without harm"
+    group files
+    arguments {FILE ?PLACE...?}
+    options {
+        {-also NAMES "further attributes or SA tables to save"}
+        {-without NAMES "attributes to leave out"}
+        {-source FILE "a script that declares attributes, which are saved too"}
+    }
+    details "A name that ends in .gz is compressed, and - is standard output. No key is saved.\nWith\
+        places, the file has the whole topology, but the tables and counters of only those."
+    examples {
+        {ibis snapshot week52.json.gz}
+        {ibis snapshot leaf.json leaf-0-0 -without SLtoVLMappingTable}
+    }
+    report {
+        gaps gaps
+        values {nodes number links number bytes number attributes {list string}}
+    }
+    print ::ibis::tool::snapshot::Print
+}
