@@ -90,6 +90,8 @@ static enum ibis_cause cause_of(const struct errand *errand, const struct ibis_r
                    : IBIS_GAP_REFUSED;
     case IBIS_FAULT_MALFORMED:
         return IBIS_GAP_MALFORMED;
+    case IBIS_FAULT_UNSAVED:
+        return IBIS_GAP_UNSAVED;
     case IBIS_FAULT_TRUNCATED:
         return IBIS_GAP_LIMIT;
     default:

@@ -101,6 +101,9 @@ void ibis_write_readings(const struct ibis_fabric *fabric, FILE *out)
         separator = ",\n";
     }
     for (size_t i = 0; ibis_store_name(fabric, i) != NULL; i++) {
+        /* An earlier reading belongs to the measurement that kept it. */
+        if (strncmp(ibis_store_name(fabric, i), "Earlier:", strlen("Earlier:")) == 0)
+            continue;
         fputs(separator, out);
         put_attribute(fabric, ibis_store_name(fabric, i), out);
     }

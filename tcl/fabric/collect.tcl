@@ -19,6 +19,9 @@ oo::define ::ibis::Fabric {
             {$fabric collect ATTRIBUTES ?REFS? ?-again? ?-keep? ?-modifiers LIST? ?-optional?}]
         set options [lmap flag {again keep} {if {![dict get $given $flag]} continue; string cat - $flag}]
         if {[llength $options] && $sender eq ""} {ibis::refuse "a saved fabric cannot be read again"}
+        if {[dict get $given keep] && [ibis::fabric::snapshotOf $sender] ne ""} {
+            ibis::refuse "a snapshot is one moment, so it shows no growth; `ibis diff` compares two"
+        }
         if {[dict exists $given modifiers]} {lappend options -modifiers [dict get $given modifiers]}
         set names [lmap attribute $attributes {lindex [ibis::c::fabric_subject $handle $attribute] 0}]
         set doing "Reading [lindex $names 0][if {[llength $names] > 1} {string cat { and more}}]"

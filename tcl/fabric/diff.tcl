@@ -51,7 +51,7 @@ proc ::ibis::fabric::diff::Both {port given oldVariable newVariable body} {
 proc ::ibis::fabric::diff::ReadAsIn {old new attributes {refs {}}} {
     variable fresh
     set held [$old attributes]
-    set wanted [lmap name $attributes {if {$name in $held} {set name} else continue}]
+    set wanted [lmap name $attributes {if {[Holds $old $name] || $name eq "SMInfo" && [llength $held]} {set name} else continue}]
     if {$fresh && [llength $wanted]} {$new collect $wanted {*}[if {[llength $refs]} {list $refs}] -optional}
 }
 

@@ -96,7 +96,8 @@ proc ::ibis::fabric::diff::Attributes {old new} {
     variable walked
     set seen {}
     lmap name [concat $walked [lsort -unique -dictionary [concat [$old attributes] [$new attributes]]]] {
-        if {[dict exists $seen $name] || [IsIgnored $name *]} continue
+        if {[dict exists $seen $name] || [IsIgnored $name *]
+                || $name ni $walked && ![Holds $old $name] && ![Holds $new $name]} continue
         dict set seen $name {}
         set name
     }
@@ -141,14 +142,8 @@ proc ::ibis::fabric::diff::Plan {attribute} {
 }
 
 proc ::ibis::fabric::diff::AllFields {old new} {
-    variable walked
     set changes {}
     foreach attribute [Attributes $old $new] {
-        set lacking [lmap side {old new} {if {$attribute in [concat $walked [[set $side] attributes]]} continue; set side}]
-        if {[llength $lacking]} {
-            Gap "$lacking: it does not hold $attribute, so there is no comparison"
-            continue
-        }
         foreach {before after -} [Pairs $old $new $attribute [dict get [Plan $attribute] mask]] {
             lappend changes {*}[PortFields $attribute $old $before $new $after]
             Afford $changes

@@ -1,6 +1,7 @@
 # For `diff`: the changes in what snapshots hold beyond their cables.
 
 package require ibis::fabric::diff
+package require ibis::fabric::harmless
 
 namespace eval ::ibis::fabric::diff {
     # Each comparison, what it is called in a gap, and the attributes that it needs.
@@ -31,17 +32,22 @@ proc ::ibis::fabric::diff::ReadingChanges {old new} {
     set changes {}
     set lacking {}
     foreach {compare what attributes} $comparisons {
-        lassign [lmap fabric [list $old $new] {expr {[lindex $attributes 0] in [$fabric attributes]}}] was now
-        if {$was && $now} {
+        if {![Holds $old [lindex $attributes 0]] && ![Holds $new [lindex $attributes 0]]} continue
+        # One snapshot may lack an attribute because no node has it; the comparison finds that out.
+        if {![llength [$old attributes]] || ![llength [$new attributes]]} {
+            dict lappend lacking [expr {[llength [$old attributes]] ? "new" : "old"}] $what
+        } else {
             lappend changes {*}[$compare $old $new]
-        } elseif {$was || $now} {
-            dict lappend lacking [expr {$was ? "new" : "old"}] $what
         }
     }
     dict for {side names} $lacking {
         Gap "$side: it does not hold [ibis::choices $names], so there is no comparison"
     }
     return $changes
+}
+
+proc ::ibis::fabric::diff::Holds {fabric attribute} {
+    expr {[isOptional $attribute] ? [isAnswered $fabric $attribute] : $attribute in [$fabric attributes]}
 }
 
 # The pairs of refs whose readings differ, each with its numbers. The rest of FOUND becomes gaps.
@@ -55,7 +61,14 @@ proc ::ibis::fabric::diff::Unlike {old new attribute found} {
             unread-new {dict set unread [list new [expr {$after >> 8}]] $after}
         }
     }
-    dict for {key ref} $unread {Unread [lindex $key 0] [set [lindex $key 0]] $attribute $ref}
+    foreach side {old new} {
+        set refs [dict values [dict filter $unread key "$side *"]]
+        if {[llength $refs] > 1 && $attribute ni $::ibis::fabric::attributes && ![Holds [set $side] $attribute]} {
+            Gap "$side: it does not hold $attribute, so there is no comparison"
+        } else {
+            foreach ref $refs {Unread $side [set $side] $attribute $ref}
+        }
+    }
     return $unlike
 }
 

@@ -7,7 +7,7 @@ package require ibis::fabric::collect
 
 namespace eval ::ibis::fabric {
     namespace export attach chunks discover failed findings gaps isFabric label latest load locateAll \
-        maxWarnings parse routeToLid using warn wish
+        maxWarnings parse routeToLid snapshotOf using warn wish
 
     variable option {-fabric FABRIC "a fabric or a saved file, in place of a new discovery"}
     variable maxWarnings 50
@@ -210,6 +210,14 @@ proc ::ibis::fabric::gaps {fabric} {
     }] [$fabric missed]
 }
 
+# The file that answers in place of the port's subnet, or "". This opens no port.
+proc ::ibis::fabric::snapshotOf {port} {
+    set isUnopened [expr {[namespace which $port] eq "::ibis" && [package require ibis::core::ports] ne ""
+        && ![ibis::port::hasDefault]}]
+    set options [if {$isUnopened} {ibis defaults} else {$port configure}]
+    if {[dict get $options -transport] eq "snapshot"} {dict get $options -from}
+}
+
 proc ::ibis::fabric::using {port options variable args} {
     upvar 1 $variable result
     set body [lindex $args end]
@@ -222,6 +230,9 @@ proc ::ibis::fabric::using {port options variable args} {
         set fabric $word
     } elseif {[dict exists $options fabric]} {
         set fabric [load $word]
+    } elseif {![dict get $wishes live] && [snapshotOf $port] ne ""} {
+        # The file itself has more than requests can reach, such as the time of each reading.
+        set fabric [load [snapshotOf $port]]
     } else {
         set fabric [discover $port [if {[dict exists $options walk]} {dict get $options walk}]]
         set [info object namespace $fabric]::checked 1

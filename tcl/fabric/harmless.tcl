@@ -3,7 +3,7 @@
 package require ibis::fabric
 
 namespace eval ::ibis::fabric {
-    namespace export declareFrom harmless
+    namespace export declareFrom harmless isAnswered isOptional
 
     # The counters come first, so that they do not show the snapshot's own traffic.
     variable harmless {
@@ -25,6 +25,16 @@ proc ::ibis::fabric::harmless {} {
                 }]} continue
         set name
     }]
+}
+
+# A node without an agent for a vendor's class is silent. Where all are, nothing is missing.
+proc ::ibis::fabric::isOptional {attribute} {
+    expr {$attribute eq "MlnxGeneralInfo"
+        || [catch {ibis attribute info [regsub {^.*:} $attribute ""]} info] || [dict get $info declared]}
+}
+
+proc ::ibis::fabric::isAnswered {fabric attribute} {
+    expr {$attribute in [$fabric attributes] && [llength [$fabric select -where [list $attribute@cause eq ""]]]}
 }
 
 # Runs a script of declarations.

@@ -62,7 +62,7 @@ proc ::ibis::shell::verb::Unbraced {verb words} {
             }
             if {$extra && [string is list $word] && [llength $word] == 1} {lassign $word word}
         }
-        if {[string equal -nocase [lindex $result end] -fields]} {set word [string map {, " "} $word]}
+        if {$verb ne "diff" && [string equal -nocase [lindex $result end] -fields]} {set word [string map {, " "} $word]}
         if {$action eq "batch" && [string match -nocase {*-fields *,*} $word]} {
             set word [RequestsWithoutCommas $word]
         }

@@ -17,13 +17,21 @@ proc ::ibis::tool::snapshot::Verb {port args} {
     ibis::report::build snapshot $args report {
         ibis::fabric::using $port {} fabric -report $report {
             set refs [if {[llength [dict get $given place]]} {list [Refs $fabric [dict get $given place]]}]
-            # A declared attribute is one vendor's, so other nodes may well be silent.
-            set declared [lmap name $attributes {
-                if {![IsDeclared $name] || $name in [Names $given also]} continue
+            set also [Names $given also]
+            set optional [lmap name $attributes {
+                if {$name in $also || ![ibis::fabric::isOptional $name]} continue
                 set name
             }]
-            $fabric collect [lmap name $attributes {if {$name in $declared} continue; set name}] {*}$refs
-            if {[llength $declared]} {$fabric collect $declared {*}$refs -optional}
+            $fabric collect [lmap name $attributes {if {$name in $optional} continue; set name}] {*}$refs
+            $report set unanswered [lmap name $optional {
+                set gaps [$fabric collect [list $name] {*}$refs -optional]
+                if {[ibis::fabric::isAnswered $fabric $name]} {
+                    foreach gap $gaps {if {![IsDeclared $name]} {$fabric miss [dict get $gap message]}}
+                    continue
+                }
+                if {![llength $gaps]} continue
+                set name
+            }]
             $fabric save -- $path
             $report set file $path {*}[dict filter [$fabric summary] key nodes links] \
                 attributes [$fabric attributes] bytes [if {$path ne "-"} {file size $path}]
@@ -74,6 +82,7 @@ proc ::ibis::tool::snapshot::Print {result args} {
     if {$file eq "-"} return
     string cat "Saved [ibis::files::label $file]: [count $nodes node], [count $links link] and\
         [count [llength $attributes] "further attribute"] in [count [expr {($bytes + 1023) / 1024}] KiB KiB]" \
+        [if {[llength $unanswered]} {string cat "; no node answers [ibis::choices $unanswered]"}] \
         [if {[llength $gaps]} {string cat "; incomplete: [count [llength $gaps] gap]"}]
 }
 
@@ -94,7 +103,7 @@ ibis::verb snapshot ::ibis::tool::snapshot::Verb {
     }
     report {
         gaps gaps
-        values {nodes number links number bytes number attributes {list string}}
+        values {nodes number links number bytes number attributes {list string} unanswered {list string}}
     }
     print ::ibis::tool::snapshot::Print
 }
