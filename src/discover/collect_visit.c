@@ -111,6 +111,18 @@ static void report_verdict(struct visit *visit, struct verdict *verdict)
     verdict->reported = visit->has_gap = true;
 }
 
+/* ibsim hands a vendor's MAD to the subnet manager at that port, whose libumad2sim then crashes. */
+static bool would_end_opensm(const struct errand *errand)
+{
+    const struct ibis_node_port *agent = errand->visit->agent;
+    const struct ibis_port *sender = errand->visit->collection->sender.port;
+    return errand->subject->layout->built_in &&
+           ibis_class_of(errand->subject->mgmt_class)->key == IBIS_KEY_VENDOR && sender != NULL &&
+           strcmp(ibis_port_transport(sender)->local.ca, "ibsim0") == 0 &&
+           (ibis_get(agent->info, IBIS_PortInfo_IsSM) != 0 ||
+            agent->lid == ibis_port_transport(sender)->local.sm_lid);
+}
+
 /* Sends the errand, or notes why not. False if the visit must come back to it after a check. */
 static bool try_to_send(struct errand *errand)
 {
@@ -118,6 +130,8 @@ static bool try_to_send(struct errand *errand)
     struct verdict *failure = NULL;
     if (is_silent(visit)) {
         collect_miss(errand, IBIS_GAP_TIMEOUT, 0, NULL);
+    } else if (would_end_opensm(errand)) {
+        collect_miss(errand, IBIS_GAP_TIMEOUT, 0, "ibsim has no agent for a vendor's class");
     } else if (collect_may_address(visit, errand->subject->mgmt_class, &failure)) {
         collect_send(visit, errand->purpose, errand->subject, errand->port, errand->modifier);
     } else if (failure != NULL) {

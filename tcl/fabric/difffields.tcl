@@ -16,7 +16,6 @@ namespace eval ::ibis::fabric::diff {
             MulticastForwardingTable SwitchInfo.*FDBTop
         }
     }
-    variable walked {NodeInfo NodeDescription SwitchInfo PortInfo MlnxExtPortInfo}
 }
 
 proc ::ibis::fabric::diff::FieldsVerb {port given} {

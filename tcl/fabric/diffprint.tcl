@@ -17,7 +17,7 @@ namespace eval ::ibis::fabric::diff {
 }
 
 proc ::ibis::fabric::diff::NodeLabel {name node} {
-    expr {$name eq "" ? $node : "\"[ibis::format::text $name]\""}
+    if {$name eq ""} {set node} else {string cat \" [ibis::format::text $name] \"}
 }
 
 proc ::ibis::fabric::diff::Cable {ends} {
@@ -71,7 +71,7 @@ proc ::ibis::fabric::diff::Likeness {row} {
 }
 
 proc ::ibis::fabric::diff::Value {value} {
-    expr {[regexp {^[^\s"]+$} $value] ? $value : "\"$value\""}
+    if {[regexp {^\S+$} $value]} {set value} else {string cat \" $value \"}
 }
 
 # Where a change is, as a place.

@@ -14,6 +14,7 @@ namespace eval ::ibis::fabric::diff {
         Groups     "the multicast routes"  MulticastForwardingTable
         Errors     "the error counters"    {PortCounters PortCountersExtended Perf:ClassPortInfo}
     }
+    variable walked {NodeInfo NodeDescription SwitchInfo PortInfo MlnxExtPortInfo}
     variable errorCounters {
         SymbolErrorCounter LinkErrorRecoveryCounter LinkDownedCounter PortRcvErrors
         PortRcvRemotePhysicalErrors PortRcvSwitchRelayErrors PortXmitDiscards
@@ -52,6 +53,7 @@ proc ::ibis::fabric::diff::Holds {fabric attribute} {
 
 # The pairs of refs whose readings differ, each with its numbers. The rest of FOUND becomes gaps.
 proc ::ibis::fabric::diff::Unlike {old new attribute found} {
+    variable walked
     set unread {}
     set unlike {}
     foreach {kind before after numbers} $found {
@@ -63,7 +65,7 @@ proc ::ibis::fabric::diff::Unlike {old new attribute found} {
     }
     foreach side {old new} {
         set refs [dict values [dict filter $unread key "$side *"]]
-        if {[llength $refs] > 1 && $attribute ni $::ibis::fabric::attributes && ![Holds [set $side] $attribute]} {
+        if {[llength $refs] > 1 && $attribute ni $walked && ![Holds [set $side] $attribute]} {
             Gap "$side: it does not hold $attribute, so there is no comparison"
         } else {
             foreach ref $refs {Unread $side [set $side] $attribute $ref}

@@ -8,21 +8,18 @@ replay_libraries = tests/fuzz/libreplay.la libcore.la
 check_PROGRAMS += tests/fuzz/fabric_json tests/fuzz/fabric_text tests/fuzz/key_files tests/fuzz/route
 check_PROGRAMS += tests/fuzz/fabric_dump
 tests_fuzz_fabric_dump_LDADD = $(replay_libraries)
-check_PROGRAMS += tests/fuzz/fabric_json tests/fuzz/fabric_text tests/fuzz/route
 tests_fuzz_fabric_json_LDADD = $(replay_libraries)
 tests_fuzz_fabric_text_LDADD = $(replay_libraries)
 tests_fuzz_key_files_LDADD = $(replay_libraries)
 tests_fuzz_route_LDADD = $(replay_libraries)
 
 # libFuzzer needs clang, so its objects are built apart from the rest, under fuzzers/.
-FUZZ_TARGETS = route key_files fabric_text fabric_json layout mad pcap plan
-FUZZ_TARGETS = route fabric_text fabric_json fabric_dump layout mad pcap plan
+FUZZ_TARGETS = route key_files fabric_text fabric_json fabric_dump layout mad pcap plan
 FUZZ_SECONDS = 600
 FUZZ_CC = clang -std=c11 -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 fuzzed = $(patsubst %.c,fuzzers/%.o,$(filter %.c,$(1)))
 fuzzed_core = $(call fuzzed,$(libcore_la_SOURCES) $(nodist_libcore_la_SOURCES))
-fuzzers = $(addprefix fuzzers/,fabric_json fabric_text key_files route script)
-fuzzers = $(addprefix fuzzers/,fabric_dump fabric_json fabric_text route script)
+fuzzers = $(addprefix fuzzers/,fabric_dump fabric_json fabric_text key_files route script)
 
 fuzzers/%.o: %.c $(BUILT_SOURCES) $(filter %.h,$(libcore_la_SOURCES) $(libtclibis_la_SOURCES))
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(FUZZ_CC) -fsanitize=fuzzer-no-link -fPIC -I. $(AM_CPPFLAGS) \
