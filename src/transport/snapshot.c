@@ -51,12 +51,14 @@ static bool enter_by_lid(const struct ibis_fabric *fabric, uint16_t lid,
                      matches.count == 0 ? "no port" : "more than one port");
     const struct ibis_node_port *owner = matches.ports[0];
     const struct ibis_node_port *way = arrival(fabric, owner->node, lid);
-    /* Without the tables, it enters as the walk did. */
-    const uint8_t walked = ibis_get_byte(owner->node->info, IBIS_NodeInfo_LocalPortNum);
-    *entry = way != NULL && addressed(way)->lid == owner->lid ? way
-             : owner->node->type == IBIS_SWITCH
-                 ? &owner->node->ports[MIN(walked, owner->node->port_count)]
-                 : owner;
+    const struct ibis_reading seen = ibis_store_get(fabric, owner, "EntryPort", 0);
+    const bool follows = seen.size != 1 && way != NULL && addressed(way)->lid == owner->lid;
+    /* If neither the switch nor the tables have told, it enters as the walk did. */
+    const uint8_t number =
+        seen.size == 1 ? *seen.data : ibis_get_byte(owner->node->info, IBIS_NodeInfo_LocalPortNum);
+    *entry = follows                            ? way
+             : owner->node->type == IBIS_SWITCH ? &owner->node->ports[MIN(number, owner->node->port_count)]
+                                                : owner;
     return true;
 }
 

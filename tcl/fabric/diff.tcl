@@ -9,6 +9,7 @@ namespace eval ::ibis::fabric::diff {
 
     # Of the latest comparison. They stand apart because the verb's result is a list of changes.
     variable gaps {}
+    variable walked {NodeInfo NodeDescription SwitchInfo PortInfo MlnxExtPortInfo}
     variable chunk 2048
     variable bytesPerChange 3000
 }
@@ -24,7 +25,7 @@ proc ::ibis::fabric::diff::Verb {port args} {
         set changes [FieldsVerb $port $given]
     } else {
         Both $port $given old new {
-            if {[llength [$old attributes]] || [llength [$new attributes]]} {
+            if {[IsSnapshot $old] || [IsSnapshot $new]} {
                 package require ibis::fabric::diffreadings
                 ReadAsIn $old $new [Compared]
             }
@@ -50,8 +51,7 @@ proc ::ibis::fabric::diff::Both {port given oldVariable newVariable body} {
 # Reads from a new walk those of the attributes that the old fabric holds.
 proc ::ibis::fabric::diff::ReadAsIn {old new attributes {refs {}}} {
     variable fresh
-    set held [$old attributes]
-    set wanted [lmap name $attributes {if {[Holds $old $name] || $name eq "SMInfo" && [llength $held]} {set name} else continue}]
+    set wanted [lmap name $attributes {if {[Holds $old $name] || $name eq "SMInfo" && [IsSnapshot $old]} {set name} else continue}]
     if {$fresh && [llength $wanted]} {$new collect $wanted {*}[if {[llength $refs]} {list $refs}] -optional}
 }
 
@@ -59,7 +59,7 @@ proc ::ibis::fabric::diff::compare {old new} {
     variable gaps {}
     WalkGaps $old $new
     set changes [GraphChanges $old $new]
-    if {[llength [$old attributes]] || [llength [$new attributes]]} {
+    if {[IsSnapshot $old] || [IsSnapshot $new]} {
         package require ibis::fabric::diffreadings
         lappend changes {*}[ReadingChanges $old $new]
     }
@@ -79,6 +79,12 @@ proc ::ibis::fabric::diff::Gap {message} {
     variable gaps
     lappend gaps $message
     if {[llength $gaps] <= [maxWarnings]} {ibis::warn $message}
+}
+
+# Whether it holds more than a walk does.
+proc ::ibis::fabric::diff::IsSnapshot {fabric} {
+    variable walked
+    expr {[llength [Without [$fabric attributes] $walked]] > 0}
 }
 
 proc ::ibis::fabric::diff::Source {fabric} {

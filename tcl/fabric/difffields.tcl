@@ -95,7 +95,7 @@ proc ::ibis::fabric::diff::Attributes {old new} {
     variable walked
     set seen {}
     lmap name [concat $walked [lsort -unique -dictionary [concat [$old attributes] [$new attributes]]]] {
-        if {[dict exists $seen $name] || [IsIgnored $name *]
+        if {[dict exists $seen $name] || $name eq "EntryPort" || [IsIgnored $name *]
                 || $name ni $walked && ![Holds $old $name] && ![Holds $new $name]} continue
         dict set seen $name {}
         set name

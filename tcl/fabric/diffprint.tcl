@@ -228,7 +228,7 @@ proc ::ibis::fabric::diff::Json {changes args} {
     string cat \[ [join [lmap row $changes {
         set type [expr {[dict exists $types [lindex $row 1]] ? [dict get $types [lindex $row 1]] : "string"}]
         ibis::json::encode [list dict [list {*}$shape old $type new $type]] [dict create {*}$row]
-    }] ,] \]
+    }] ", "] \]
 }
 
 proc ::ibis::fabric::diff::Report {report changes args} {

@@ -14,7 +14,6 @@ namespace eval ::ibis::fabric::diff {
         Groups     "the multicast routes"  MulticastForwardingTable
         Errors     "the error counters"    {PortCounters PortCountersExtended Perf:ClassPortInfo}
     }
-    variable walked {NodeInfo NodeDescription SwitchInfo PortInfo MlnxExtPortInfo}
     variable errorCounters {
         SymbolErrorCounter LinkErrorRecoveryCounter LinkDownedCounter PortRcvErrors
         PortRcvRemotePhysicalErrors PortRcvSwitchRelayErrors PortXmitDiscards
@@ -35,8 +34,8 @@ proc ::ibis::fabric::diff::ReadingChanges {old new} {
     foreach {compare what attributes} $comparisons {
         if {![Holds $old [lindex $attributes 0]] && ![Holds $new [lindex $attributes 0]]} continue
         # One snapshot may lack an attribute because no node has it; the comparison finds that out.
-        if {![llength [$old attributes]] || ![llength [$new attributes]]} {
-            dict lappend lacking [expr {[llength [$old attributes]] ? "new" : "old"}] $what
+        if {![IsSnapshot $old] || ![IsSnapshot $new]} {
+            dict lappend lacking [expr {[IsSnapshot $old] ? "new" : "old"}] $what
         } else {
             lappend changes {*}[$compare $old $new]
         }

@@ -32,10 +32,21 @@ proc ::ibis::tool::snapshot::Verb {port args} {
                 if {![llength $gaps]} continue
                 set name
             }]
+            if {[$fabric live] ne ""} {NoteEntries $port $fabric {*}$refs}
             $fabric save -- $path
             $report set file $path {*}[dict filter [$fabric summary] key nodes links] \
                 attributes [$fabric attributes] bytes [if {$path ne "-"} {file size $path}]
         }
+    }
+}
+
+# An answer tells by which port its request came in, and by LID only the switch knows which that is.
+proc ::ibis::tool::snapshot::NoteEntries {port fabric args} {
+    set refs [$fabric select nodes -type Switch {*}[if {[llength $args]} {list -of {*}$args}] -where {lid > 0 lid < 0xc000}]
+    set requests [lmap lid [$fabric column lid $refs] {list get NodeInfo -lid $lid -retries 0 -fields {NodeGUID LocalPortNum}}]
+    foreach ref $refs guid [$fabric column node.guid $refs] result [$port batch $requests] {
+        if {[dict get $result status] ne "ok" || [dict get $result value NodeGUID] != $guid} continue
+        $fabric put EntryPort $ref [binary format c [dict get $result value LocalPortNum]]
     }
 }
 
@@ -80,8 +91,8 @@ proc ::ibis::tool::snapshot::Refs {fabric places} {
 proc ::ibis::tool::snapshot::Print {result args} {
     dict with result {}
     if {$file eq "-"} return
-    string cat "Saved [ibis::files::label $file]: [count $nodes node], [count $links link] and\
-        [count [llength $attributes] "further attribute"] in [count [expr {($bytes + 1023) / 1024}] KiB KiB]" \
+    string cat "Saved [ibis::files::label $file]: [count $nodes node] and [count $links link]\
+        in [count [expr {($bytes + 1023) / 1024}] KiB KiB]" \
         [if {[llength $unanswered]} {string cat "; no node answers [ibis::choices $unanswered]"}] \
         [if {[llength $gaps]} {string cat "; incomplete: [count [llength $gaps] gap]"}]
 }
