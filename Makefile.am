@@ -27,7 +27,6 @@ include src/formats/local.mk
 include src/analysis/local.mk
 include src/model/local.mk
 include src/simulator/local.mk
-include src/analysis/local.mk
 include src/transport/local.mk
 include src/engine/local.mk
 include src/request/local.mk

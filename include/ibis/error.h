@@ -35,8 +35,8 @@ enum ibis_fault {
     IBIS_FAULT_MALFORMED, /* a reply with a wrong header or attribute */
     IBIS_FAULT_TRUNCATED, /* an SA table that was cut short */
     IBIS_FAULT_CANCELLED,
-    IBIS_FAULT_CLOSED, /* the port was closed, or its device is gone */
-    IBIS_FAULT_POSIX,  /* the system refused; `number` is the errno */
+    IBIS_FAULT_CLOSED,  /* the port was closed, or its device is gone */
+    IBIS_FAULT_POSIX,   /* the system refused; `number` is the errno */
     IBIS_FAULT_UNSAVED, /* it was asked of a snapshot, which does not hold it */
 };
 

@@ -17,7 +17,8 @@ enum ibis_role { IBIS_ROLE_HOST, IBIS_ROLE_SWITCH, IBIS_ROLE_ROUTER, IBIS_ROLE_A
 struct ibis_fabric *ibis_fabric_load(const char *path, struct ibis_error *error);
 struct ibis_fabric *ibis_fabric_parse(const uint8_t *bytes, size_t size, struct ibis_error *error);
 /* Adds the forwarding tables of a .fdbs, a .mcfdbs, opensm-lfts.dump or the output of dump_fts. */
-bool ibis_fabric_load_tables(struct ibis_fabric *fabric, const char *path, struct ibis_error *error);
+bool ibis_fabric_load_tables(struct ibis_fabric *fabric, const char *path,
+                             struct ibis_error *error);
 /* ibnetdiscover's text, or our JSON. The caller frees it. */
 char *ibis_fabric_text(const struct ibis_fabric *fabric, bool json, struct ibis_error *error);
 /* As JSON, packed if the name ends in .gz. An earlier file is replaced only by a whole one. */

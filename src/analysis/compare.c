@@ -10,8 +10,9 @@
 static struct ibis_node *same_id(const struct ibis_fabric *fabric, const struct ibis_node *node)
 {
     struct ibis_node *found = ibis_lookup_id(fabric, node->guid, node->instance);
-    return found != NULL || node->instance > 1 ? found
-                                               : ibis_lookup_id(fabric, node->guid, !node->instance);
+    return found != NULL || node->instance > 1
+               ? found
+               : ibis_lookup_id(fabric, node->guid, !node->instance);
 }
 
 static struct ibis_node *same_port_guid(const struct ibis_fabric *fabric,
@@ -91,10 +92,10 @@ static bool index_gaps(struct side *side)
 {
     for (size_t i = 0; i < side->fabric->gap_count; i++) {
         const struct ibis_gap *gap = &side->fabric->gaps[i];
-        const bool hides = gap->attribute != IBIS_NodeDescription_ID &&
-                           gap->attribute != IBIS_MlnxExtPortInfo_ID;
-        side->blind |= gap->port == NULL || gap->cause == IBIS_GAP_LIMIT ||
-                       gap->cause == IBIS_GAP_INTERRUPTED;
+        const bool hides =
+            gap->attribute != IBIS_NodeDescription_ID && gap->attribute != IBIS_MlnxExtPortInfo_ID;
+        side->blind |=
+            gap->port == NULL || gap->cause == IBIS_GAP_LIMIT || gap->cause == IBIS_GAP_INTERRUPTED;
         if (gap->port != NULL && (!mark(&side->gaps, gap->attribute, gap->port) ||
                                   (hides && !mark(&side->gaps, ANY_CABLE, gap->port))))
             return false;

@@ -48,7 +48,8 @@ struct ibis_node_port *ibis_partner(struct ibis_node *const *partners,
 
 /* Nodes, names, cables, rates, states and LIDs. */
 bool ibis_compare_graphs(const struct ibis_comparison *comparison, struct ibis_error *error);
-/* One attribute, with a difference for each port at most. Bits that are set in `mask` are ignored. */
+/* One attribute, with a difference for each port at most. Bits that are set in `mask` are ignored.
+ */
 void ibis_compare_readings(const struct ibis_comparison *comparison, const char *name,
                            const uint8_t *mask, size_t mask_size);
 /* The unicast tables, by destination, so that new LIDs change no route. */

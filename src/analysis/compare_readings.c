@@ -47,7 +47,8 @@ static enum holding holding_of(const struct shelf *shelf)
     if (!ibis_subject_sweeps(shelf->subject, shelf->port) ||
         ibis_subject_holder(shelf->fabric, shelf->subject, shelf->port) != shelf->port)
         return NOT_WANTED;
-    const struct ibis_extent extent = ibis_subject_extent(shelf->fabric, shelf->subject, shelf->port);
+    const struct ibis_extent extent =
+        ibis_subject_extent(shelf->fabric, shelf->subject, shelf->port);
     return extent.missing == IBIS_NO_PREMISE && extent.count == 0 ? HELD : NOT_ASKED;
 }
 
@@ -184,7 +185,8 @@ bool ibis_compare_routes(const struct ibis_comparison *comparison, struct ibis_e
         const struct ibis_node *before = comparison->before->nodes[i];
         const struct ibis_node *after = comparison->successors[i];
         if (after != NULL && before->type == IBIS_SWITCH &&
-            both_held(comparison, &(struct shelf){comparison->before, before->ports, unicast, &subject, false},
+            both_held(comparison,
+                      &(struct shelf){comparison->before, before->ports, unicast, &subject, false},
                       &(struct shelf){comparison->after, after->ports, unicast, &subject, false}))
             compare_tables(comparison, routes, before, after);
     }

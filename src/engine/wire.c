@@ -13,7 +13,8 @@ bool ibis_may_send(const struct ibis_port *port, const uint8_t *mad, bool acts,
         *error = port->failure;
         return false;
     }
-    if ((!port->settings.read_only && port->transport->never_writes == NULL) || !(acts || ibis_writes(port, mad)))
+    if ((!port->settings.read_only && port->transport->never_writes == NULL) ||
+        !(acts || ibis_writes(port, mad)))
         return true;
     if (port->transport->never_writes != NULL)
         return ibis_fail(error, IBIS_FAULT_READONLY, "%s", port->transport->never_writes);

@@ -19,8 +19,9 @@ const struct ibis_term ibis_roles[] = {
     {NULL, 0},
 };
 
-const struct ibis_term ibis_sources[] = {
-    {"walk", IBIS_FROM_WALK}, {"text", IBIS_FROM_TEXT}, {"ports", IBIS_FROM_PORTS}, {"lst", IBIS_FROM_LST}, {"tables", IBIS_FROM_TABLES}, {NULL, 0}};
+const struct ibis_term ibis_sources[] = {{"walk", IBIS_FROM_WALK},     {"text", IBIS_FROM_TEXT},
+                                         {"ports", IBIS_FROM_PORTS},   {"lst", IBIS_FROM_LST},
+                                         {"tables", IBIS_FROM_TABLES}, {NULL, 0}};
 
 const struct ibis_term ibis_causes[] = {
     {"timeout", IBIS_GAP_TIMEOUT},

@@ -13,7 +13,13 @@ enum { IBIS_MAX_NOTES = 20, IBIS_NOTE_SIZE = 200 };
 enum { IBIS_UNKNOWN_LID = -1, IBIS_NODE_ID_SIZE = 32 };
 
 /* Where the facts first came from. Only a walk has raw attributes. */
-enum ibis_source { IBIS_FROM_WALK, IBIS_FROM_TEXT, IBIS_FROM_PORTS, IBIS_FROM_LST, IBIS_FROM_TABLES };
+enum ibis_source {
+    IBIS_FROM_WALK,
+    IBIS_FROM_TEXT,
+    IBIS_FROM_PORTS,
+    IBIS_FROM_LST,
+    IBIS_FROM_TABLES
+};
 
 enum ibis_cause {
     IBIS_GAP_TIMEOUT,

@@ -136,31 +136,6 @@ struct ibis_node *ibis_lookup_id(const struct ibis_fabric *fabric, uint64_t guid
     return port != NULL && port->node->instance == 0 ? port->node : NULL;
 }
 
-static bool same_cable(const struct ibis_node_port *a, const struct ibis_node_port *b)
-{
-    if (a->peer == NULL || b->peer == NULL)
-        return a->peer == b->peer;
-    const struct ibis_node_port *x = a->peer, *y = b->peer;
-    return x->node->guid == y->node->guid && x->node->instance == y->node->instance &&
-           x->number == y->number && a->width == b->width && a->speed == b->speed &&
-           x->width == y->width && x->speed == y->speed;
-}
-
-bool ibis_lookup_alike(const struct ibis_fabric *fabric, const struct ibis_node *node)
-{
-    const struct ibis_node *twin = ibis_lookup_id(fabric, node->guid, node->instance);
-    if (twin == NULL || twin->type != node->type || twin->port_count != node->port_count ||
-        twin->description == NULL || node->description == NULL ||
-        strcmp(twin->description, node->description) != 0)
-        return false;
-    for (unsigned number = 0; number <= node->port_count; number++) {
-        const struct ibis_node_port *a = &node->ports[number], *b = &twin->ports[number];
-        if (a->lid != b->lid || a->lmc != b->lmc || !same_cable(a, b))
-            return false;
-    }
-    return true;
-}
-
 struct span {
     const char *start;
     size_t length;

@@ -28,7 +28,4 @@ bool ibis_lookup_name(struct ibis_fabric *fabric, const char *name, struct ibis_
 bool ibis_fabric_set_alias(struct ibis_fabric *fabric, struct ibis_node *node, const char *alias,
                            struct ibis_error *error);
 
-/* Whether the fabric has another's node, with the same description, LIDs, links and rates. */
-bool ibis_lookup_alike(const struct ibis_fabric *fabric, const struct ibis_node *node);
-
 #endif

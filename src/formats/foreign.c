@@ -14,11 +14,14 @@ static const struct {
     {MAGIC(0, "\x4d\x3c\xb2\xa1"), "a capture; `ibis dump` reads those"},
     {MAGIC(0, "\n\r\r\n\x1c\0"), "a capture; `ibis dump` reads those"},
     {MAGIC(8, "\x4d\x3c\x2b\x1a"), "a capture; `ibis dump` reads those"},
-    {MAGIC(0, "\x2b\x83\xe7\x8f"), "a cache of ibnetdiscover; `ibnetdiscover --load-cache` prints it"},
+    {MAGIC(0, "\x2b\x83\xe7\x8f"),
+     "a cache of ibnetdiscover; `ibnetdiscover --load-cache` prints it"},
     {MAGIC(0, "PK\3\4"), "a zip archive; unpack it"},
     {MAGIC(257, "ustar"), "a tar archive; unpack it"},
     {MAGIC(0, "BZh9"), "packed by bzip2; unpack it, or pack it with gzip"},
-    {MAGIC(0, "\xfd" "7zXZ"), "packed by xz; unpack it, or pack it with gzip"},
+    {MAGIC(0, "\xfd"
+              "7zXZ"),
+     "packed by xz; unpack it, or pack it with gzip"},
     {MAGIC(0, "\x28\xb5\x2f\xfd"), "packed by zstd; unpack it, or pack it with gzip"},
 };
 

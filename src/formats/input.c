@@ -62,7 +62,8 @@ static bool check_stream(struct ibis_input *input, struct ibis_error *error)
         /* A pipe has no offset, and is held to the limits alone. */
         const z_off_t packed = gzoffset(input->file);
         if (packed > 0 && input->size / IBIS_MOST_GROWTH > (uint64_t)packed)
-            return ibis_refuse(error, "it unpacks to more than %d times its size", IBIS_MOST_GROWTH);
+            return ibis_refuse(error, "it unpacks to more than %d times its size",
+                               IBIS_MOST_GROWTH);
     }
     return (input->size <= IBIS_MAX_STREAM_SIZE && input->stated_size <= IBIS_MAX_STREAM_SIZE) ||
            too_large(error, IBIS_MAX_STREAM_SIZE);
@@ -85,7 +86,8 @@ static bool read_on(struct ibis_input *input, struct ibis_error *error)
         }
         input->window = (struct ibis_scanner){input->buffer, input->buffer + held};
     }
-    const int count = gzread(input->file, input->buffer + (input->window.end - input->buffer), STEP);
+    const int count =
+        gzread(input->file, input->buffer + (input->window.end - input->buffer), STEP);
     if (count > 0) {
         input->window.end += count;
         input->size += (uint64_t)count;

@@ -6,7 +6,8 @@
 
 #include <zlib.h>
 
-/* Of a file that is held whole; of one that passes through the window. Both count unpacked bytes. */
+/* Of a file that is held whole; of one that passes through the window. Both count unpacked bytes.
+ */
 enum { IBIS_MAX_FILE_SIZE = 256 << 20 };
 #define IBIS_MAX_STREAM_SIZE (UINT64_C(2) << 30)
 /* gzip can shrink text 1,030 times. A fabric's files, with their GUIDs, stay far below this. */

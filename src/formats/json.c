@@ -153,9 +153,9 @@ static bool take_text(struct ibis_json_stream *stream, struct ibis_json_text *pi
             return stream->sound = false;
     }
     if (is_cut)
-        return stream->sound = ibis_fail_at(stream->error, piece->line,
-                                            "a record of more than %d MiB",
-                                            IBIS_MAX_JSON_RECORD >> 20);
+        return stream->sound =
+                   ibis_fail_at(stream->error, piece->line, "a record of more than %d MiB",
+                                IBIS_MAX_JSON_RECORD >> 20);
     input->line = rest.line - 1;
     return unexpected(stream, 0);
 }
@@ -164,7 +164,8 @@ json_t *ibis_json_take(struct ibis_json_stream *stream)
 {
     struct ibis_json_text piece;
     json_t *value = take_text(stream, &piece) ? load(piece, JSON_DECODE_ANY, stream->error) : NULL;
-    stream->sound = value != NULL && (number_lines(value, &piece) || ibis_fail_memory(stream->error));
+    stream->sound =
+        value != NULL && (number_lines(value, &piece) || ibis_fail_memory(stream->error));
     if (stream->sound)
         return value;
     json_decref(value);

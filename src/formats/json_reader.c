@@ -288,21 +288,24 @@ static void read_member(struct record *top, struct ibis_json_stream *stream, con
     const char first = ibis_json_peek(stream);
     json_t *value = NULL;
     if (json_object_get(top->object, key) != NULL)
-        top->sound = ibis_fail_at(stream->error, stream->input->line + 1,
-                                  "bad JSON: duplicate object key");
+        top->sound =
+            ibis_fail_at(stream->error, stream->input->line + 1, "bad JSON: duplicate object key");
     else if (may_be_ours && (strcmp(key, "nodes") == 0 || strcmp(key, "gaps") == 0))
         read_each(top, stream, key, key[0] == 'n' ? read_node : read_gap);
     else if (may_be_ours && strcmp(key, "readings") == 0)
         ibis_read_readings(top->reader, stream);
-    else if (first == '[' || (first == '{' && strcmp(key, "origin") != 0 && strcmp(key, "root") != 0))
+    else if (first == '[' ||
+             (first == '{' && strcmp(key, "origin") != 0 && strcmp(key, "root") != 0))
         ibis_json_skip(stream);
     else
         value = ibis_json_take(stream);
-    top->sound = top->sound && stream->sound &&
-                 (json_object_set_new_nocheck(top->object, key, value ? value : json_array()) == 0 ||
-                  ibis_fail_memory(stream->error));
+    top->sound =
+        top->sound && stream->sound &&
+        (json_object_set_new_nocheck(top->object, key, value ? value : json_array()) == 0 ||
+         ibis_fail_memory(stream->error));
     if (json_object_size(top->object) > MAX_MEMBERS)
-        reject(top, "format", "\"" IBIS_FORMAT_NAME "\", with few members; this is some other JSON");
+        reject(top, "format",
+               "\"" IBIS_FORMAT_NAME "\", with few members; this is some other JSON");
     if (strcmp(key, "format") == 0)
         check_format(top);
     if (strcmp(key, "version") == 0 && json_object_get(top->object, "format") != NULL)

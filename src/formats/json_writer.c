@@ -193,8 +193,8 @@ void ibis_fabric_write_json(const struct ibis_fabric *fabric, FILE *out)
             "{\"format\": \"" IBIS_FORMAT_NAME "\", \"version\": %d, \"source\": \"%s\",\n"
             "\"time\": %" PRId64 ", \"mads\": %" PRIu64 ", \"depth\": %" PRIu32
             ", \"complete\": %s",
-            version, ibis_term_name(ibis_sources, fabric->source), fabric->time,
-            fabric->mads, fabric->depth, fabric->gap_count == 0 ? "true" : "false");
+            version, ibis_term_name(ibis_sources, fabric->source), fabric->time, fabric->mads,
+            fabric->depth, fabric->gap_count == 0 ? "true" : "false");
     put_start("origin", fabric->origin, NULL, out);
     put_start("root", fabric->root, &fabric->root_route, out);
     fputs(",\n\"gaps\": [", out);

@@ -55,7 +55,8 @@ static bool read_head(struct ibis_input *input, struct ibis_error *error)
 {
     if (!ibis_input_want(input, HEAD_SIZE, error) || !check_text(input, error))
         return false;
-    if (input->window.end - input->window.at >= 3 && memcmp(input->window.at, "\xef\xbb\xbf", 3) == 0)
+    if (input->window.end - input->window.at >= 3 &&
+        memcmp(input->window.at, "\xef\xbb\xbf", 3) == 0)
         input->window.at += 3;
     return true;
 }
@@ -73,8 +74,8 @@ static bool read_lst(struct ibis_reader *reader, struct ibis_input *input, unsig
             return true;
         }
         struct ibis_scanner ahead = line;
-        const bool is_link = ibis_is_lst_line(line) ||
-                             (reader->past_banner && ibis_scan_text(&ahead, "{"));
+        const bool is_link =
+            ibis_is_lst_line(line) || (reader->past_banner && ibis_scan_text(&ahead, "{"));
         reader->past_banner |= is_link;
         if (!(is_link ? ibis_read_lst_line(reader, &lines, line)
                       : ibis_scan_text(&ahead, "#") || ibis_reader_pass_over(reader, &lines, line)))
@@ -90,8 +91,8 @@ static struct ibis_fabric *read_dump(struct ibis_input *input, enum form form, u
     if (!ibis_reader_open(&reader, form == LST ? IBIS_FROM_LST : IBIS_FROM_TABLES, error))
         return NULL;
     if (form == TABLES) {
-        const struct ibis_stated_gap gap = {.gap = {.cause = IBIS_GAP_CABLES,
-                                                    .attribute = IBIS_NodeInfo_ID}};
+        const struct ibis_stated_gap gap = {
+            .gap = {.cause = IBIS_GAP_CABLES, .attribute = IBIS_NodeInfo_ID}};
         return ibis_reader_close(&reader, ibis_read_tables(&reader, input, margin) &&
                                               ibis_reader_add_gap(&reader, &gap));
     }
@@ -119,7 +120,8 @@ static struct ibis_fabric *read_any(struct ibis_input *input, struct ibis_error 
     }
     if (ibis_begins_json(text) || ibis_names_our_format(text))
         return ibis_fabric_read_json(input, error);
-    struct ibis_fabric *fabric = ibis_fabric_read_text(text.at, (size_t)(text.end - text.at), error);
+    struct ibis_fabric *fabric =
+        ibis_fabric_read_text(text.at, (size_t)(text.end - text.at), error);
     if (fabric == NULL)
         ibis_name_foreign(text, error);
     return fabric;

@@ -25,8 +25,8 @@ static const struct {
 static const struct ibis_term types[] = {
     {"SW", IBIS_SWITCH}, {"CA", IBIS_CA}, {"Rt", IBIS_ROUTER}, {NULL, 0}};
 /* Gb/s of a lane, with their places in ibis_speeds. */
-static const struct ibis_term lane_speeds[] = {{"2.5", 0}, {"5", 1},   {"10", 2}, {"FDR10", 3},
-                                               {"14", 4},  {"25", 5},  {"50", 6}, {"100", 7},
+static const struct ibis_term lane_speeds[] = {{"2.5", 0}, {"5", 1},  {"10", 2}, {"FDR10", 3},
+                                               {"14", 4},  {"25", 5}, {"50", 6}, {"100", 7},
                                                {"200", 8}, {NULL, 0}};
 
 struct end {
@@ -68,7 +68,8 @@ static bool scan_end(struct ibis_scanner *line, struct end *end)
     if (end->type == IBIS_CA && end->values[PORTS] > MOST_ADAPTER_PORTS &&
         end->values[NODE_GUID] == end->values[PORT_GUID])
         end->type = IBIS_SWITCH;
-    for (const char *at = line->at; (at = memchr(at, '}', (size_t)(line->end - at))) != NULL; at++) {
+    for (const char *at = line->at; (at = memchr(at, '}', (size_t)(line->end - at))) != NULL;
+         at++) {
         struct ibis_scanner ahead = {at, line->end};
         if (scan_values(&ahead, end, LID, NUMBER) && ibis_scan_text(&ahead, "}")) {
             end->name = (struct ibis_scanner){line->at, at};
@@ -93,7 +94,8 @@ static struct ibis_node *node_of(struct ibis_reader *reader, const struct end *e
     }
     /* Early versions put four zeros after the device, or leave it 0 at a link's second end. */
     if (node->device == 0)
-        node->device = (uint16_t)(values[DEVICE] > UINT16_MAX ? values[DEVICE] >> 16 : values[DEVICE]);
+        node->device =
+            (uint16_t)(values[DEVICE] > UINT16_MAX ? values[DEVICE] >> 16 : values[DEVICE]);
     return node;
 }
 

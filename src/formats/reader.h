@@ -96,7 +96,8 @@ bool ibis_is_lst_line(struct ibis_scanner line);
 bool ibis_read_lst_line(struct ibis_reader *reader, const struct ibis_lines *lines,
                         struct ibis_scanner line);
 
-/* tables_reader.c: forwarding tables, for a sealed fabric, or for an empty one that gets switches. */
+/* tables_reader.c: forwarding tables, for a sealed fabric, or for an empty one that gets switches.
+ */
 bool ibis_is_table_heading(struct ibis_scanner line);
 bool ibis_read_tables(struct ibis_reader *reader, struct ibis_input *input, unsigned margin);
 /* Gives a switch that has no multicast table an empty one. */

@@ -16,10 +16,10 @@ enum { RUN_US = 1000000, LONGEST_RUN = 4096 };
 
 static bool continues(const struct ibis_reading *first, const struct ibis_reading *next)
 {
-    return (first->data == NULL ? next->data == NULL && first->cause == next->cause &&
-                                      first->status == next->status
-                                : next->data != NULL && first->size == next->size &&
-                                      first->size <= IBIS_MAD_SIZE) &&
+    return (first->data == NULL
+                ? next->data == NULL && first->cause == next->cause && first->status == next->status
+                : next->data != NULL && first->size == next->size &&
+                      first->size <= IBIS_MAD_SIZE) &&
            llabs(next->time_us - first->time_us) < RUN_US;
 }
 
@@ -116,8 +116,8 @@ static const struct {
     const char *key;
     uint64_t max;
 } numbers[NUMBERS] = {
-    {"port", UINT8_MAX},  {"modifier", UINT32_MAX},        {"step", UINT32_MAX},
-    {"time", LAST_US},    {"size", IBIS_MAX_READING_SIZE}, {"status", UINT16_MAX},
+    {"port", UINT8_MAX},    {"modifier", UINT32_MAX},        {"step", UINT32_MAX},
+    {"time", LAST_US},      {"size", IBIS_MAX_READING_SIZE}, {"status", UINT16_MAX},
     {"count", LONGEST_RUN},
 };
 

@@ -152,10 +152,12 @@ static bool store_table(struct tables *tables)
             sound = put_block(tables, node, name, position << POSITION_SHIFT | block,
                               tables->masks[block][position]);
     if (tables->heading.form == FDBS)
-        tables->usual_top = tables->count == 0 || tables->usual_top == tables->top ? tables->top : 0;
+        tables->usual_top =
+            tables->count == 0 || tables->usual_top == tables->top ? tables->top : 0;
     tables->count++;
     memset(tables->exits, NO_ROUTE, multicast ? 0 : tables->top + 1);
-    memset(tables->masks, 0, multicast ? (tables->top / BLOCK_MLIDS + 1) * sizeof *tables->masks : 0);
+    memset(tables->masks, 0,
+           multicast ? (tables->top / BLOCK_MLIDS + 1) * sizeof *tables->masks : 0);
     tables->heading.form = NO_TABLE;
     tables->rows = tables->top = tables->highest_port = 0;
     tables->failed = false;
@@ -169,7 +171,8 @@ static bool end_table(struct tables *tables, bool last)
     if (form == UNICAST || form == MULTICAST ||
         (form == FDBS && last && tables->count > 1 && tables->top < tables->usual_top))
         return ibis_fail_at(tables->reader->error, tables->line,
-                            "the table of switch 0x%016" PRIx64 " does not end; is the file cut off?",
+                            "the table of switch 0x%016" PRIx64
+                            " does not end; is the file cut off?",
                             tables->heading.guid);
     return form == NO_TABLE || store_table(tables);
 }
@@ -232,7 +235,8 @@ static bool scan_members(struct tables *tables, uint32_t entry, const char *star
     return true;
 }
 
-static bool read_row(struct tables *tables, const struct ibis_lines *lines, struct ibis_scanner line)
+static bool read_row(struct tables *tables, const struct ibis_lines *lines,
+                     struct ibis_scanner line)
 {
     const bool multicast = is_multicast(tables->heading.form);
     const char *start = line.at;
@@ -263,7 +267,8 @@ static bool is_column_heading(struct ibis_scanner line)
     return ibis_scan_end(&line);
 }
 
-static bool read_line(struct tables *tables, const struct ibis_lines *lines, struct ibis_scanner line)
+static bool read_line(struct tables *tables, const struct ibis_lines *lines,
+                      struct ibis_scanner line)
 {
     struct ibis_error *error = tables->reader->error;
     struct heading heading;

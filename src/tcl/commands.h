@@ -72,9 +72,9 @@ ibis_code ibis_cmd_routing_tables(Tcl_Interp *interp, const struct ibis_fabric *
  * differences.c: a flat list of KIND OLDREF NEWREF NUMBERS. `what` is -graph, -routes, or an
  * attribute, of which the bits that are set in `bytes` are ignored.
  */
-ibis_code ibis_cmd_differences(Tcl_Interp *interp, const struct ibis_registry *registry, struct ibis_fabric *before,
-                               struct ibis_fabric *after, const char *what, const uint8_t *bytes,
-                               size_t size);
+ibis_code ibis_cmd_differences(Tcl_Interp *interp, const struct ibis_registry *registry,
+                               struct ibis_fabric *before, struct ibis_fabric *after,
+                               const char *what, const uint8_t *bytes, size_t size);
 
 /* files.c: bounded reading, atomic saving and JSON, for tcl/fabric/files.tcl. */
 ibis_code ibis_cmd_file_read(Tcl_Interp *interp, const char *path);
@@ -136,12 +136,6 @@ ibis_code ibis_cmd_fabric_nodes(Tcl_Interp *interp, struct ibis_fabric *fabric, 
 ibis_code ibis_cmd_fabric_ports(Tcl_Interp *interp, struct ibis_fabric *fabric, uint32_t first,
                                 uint32_t last);
 ibis_code ibis_cmd_fabric_links(Tcl_Interp *interp, struct ibis_fabric *fabric);
-/*
- * The nodes that `other` lacks or has otherwise, their ports that have addresses, and the links
- * among them. Any link that has changed is among those, since both of its nodes have.
- */
-ibis_code ibis_cmd_fabric_unlike(Tcl_Interp *interp, struct ibis_fabric *fabric,
-                                 struct ibis_fabric *other);
 ibis_code ibis_cmd_fabric_gaps(Tcl_Interp *interp, struct ibis_fabric *fabric);
 ibis_code ibis_cmd_fabric_duplicates(Tcl_Interp *interp, struct ibis_fabric *fabric);
 

@@ -21,10 +21,9 @@ static void collect(void *context, const struct ibis_difference *difference)
     struct collected *collected = context;
     Tcl_Obj *numbers = collected->nothing;
     if (difference->lids[0] != 0) {
-        numbers = Tcl_NewListObj(3,
-                                 (Tcl_Obj *[]){ibis_new_number(difference->moved),
-                                               ibis_new_number(difference->lost),
-                                               ibis_new_number(difference->gained)});
+        numbers = Tcl_NewListObj(3, (Tcl_Obj *[]){ibis_new_number(difference->moved),
+                                                  ibis_new_number(difference->lost),
+                                                  ibis_new_number(difference->gained)});
         for (size_t i = 0; i < IBIS_SAMPLE_LIDS && difference->lids[i] != 0; i++)
             ibis_append(numbers, ibis_new_number(difference->lids[i]));
     }
@@ -34,9 +33,9 @@ static void collect(void *context, const struct ibis_difference *difference)
     ibis_append(collected->list, numbers);
 }
 
-ibis_code ibis_cmd_differences(Tcl_Interp *interp, const struct ibis_registry *registry, struct ibis_fabric *before,
-                               struct ibis_fabric *after, const char *what, const uint8_t *bytes,
-                               size_t size)
+ibis_code ibis_cmd_differences(Tcl_Interp *interp, const struct ibis_registry *registry,
+                               struct ibis_fabric *before, struct ibis_fabric *after,
+                               const char *what, const uint8_t *bytes, size_t size)
 {
     static const char kinds[] = "node-lost node-added name link-lost recabled link-added rate "
                                 "state lid reading unread-old unread-new";

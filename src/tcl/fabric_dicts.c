@@ -174,29 +174,6 @@ ibis_code ibis_cmd_fabric_links(Tcl_Interp *interp, struct ibis_fabric *fabric)
     return list_ports(interp, fabric, 0, SIZE_MAX, true);
 }
 
-ibis_code ibis_cmd_fabric_unlike(Tcl_Interp *interp, struct ibis_fabric *fabric,
-                                 struct ibis_fabric *other)
-{
-    struct cells cells;
-    Tcl_Obj *nodes = Tcl_NewObj(), *ports = Tcl_NewObj(), *links = Tcl_NewObj();
-    cells_begin(&cells, fabric);
-    for (size_t i = 0; i < fabric->node_count; i++) {
-        struct ibis_node *node = fabric->nodes[i];
-        if (ibis_lookup_alike(other, node))
-            continue;
-        Tcl_ListObjAppendElement(NULL, nodes, node_dict(&cells, node));
-        for (unsigned n = 0; n <= node->port_count; n++) {
-            const struct ibis_node_port *port = &node->ports[n];
-            if (port->present && (n == 0 || node->type != IBIS_SWITCH))
-                Tcl_ListObjAppendElement(NULL, ports, port_dict(&cells, port));
-            if (ibis_is_first_end(port) && !ibis_lookup_alike(other, port->peer->node))
-                Tcl_ListObjAppendElement(NULL, links, link_dict(&cells, port));
-        }
-    }
-    return cells_finish(interp, &cells,
-                        DICT(&cells, {"nodes", nodes}, {"ports", ports}, {"links", links}));
-}
-
 ibis_code ibis_cmd_fabric_gaps(Tcl_Interp *interp, struct ibis_fabric *fabric)
 {
     struct cells cells;

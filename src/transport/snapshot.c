@@ -56,9 +56,10 @@ static bool enter_by_lid(const struct ibis_fabric *fabric, uint16_t lid,
     /* If neither the switch nor the tables have told, it enters as the walk did. */
     const uint8_t number =
         seen.size == 1 ? *seen.data : ibis_get_byte(owner->node->info, IBIS_NodeInfo_LocalPortNum);
-    *entry = follows                            ? way
-             : owner->node->type == IBIS_SWITCH ? &owner->node->ports[MIN(number, owner->node->port_count)]
-                                                : owner;
+    *entry = follows ? way
+             : owner->node->type == IBIS_SWITCH
+                 ? &owner->node->ports[MIN(number, owner->node->port_count)]
+                 : owner;
     return true;
 }
 
@@ -79,7 +80,8 @@ static bool enter_by_route(const struct ibis_fabric *fabric, const uint8_t *mad,
             if (fabric->gaps[i].port == &node->ports[number] &&
                 fabric->gaps[i].attribute == IBIS_NodeInfo_ID) {
                 gap->cause = fabric->gaps[i].cause;
-                gap->status = ibis_mad_attribute(mad) == IBIS_NodeInfo_ID ? fabric->gaps[i].status : 0;
+                gap->status =
+                    ibis_mad_attribute(mad) == IBIS_NodeInfo_ID ? fabric->gaps[i].status : 0;
                 return true;
             }
         return lacks(error, "the snapshot has no link for hop %u of that route", hop);
@@ -221,7 +223,8 @@ static bool send_packet(struct ibis_transport *transport, const struct ibis_pack
     const struct ibis_node_port *entry = self->fabric->root;
     struct ibis_reading reading = {.cause = IBIS_GAP_UNREAD};
     if (mad[IBIS_AT_BASE_VERSION] != 1 ||
-        (method != IBIS_METHOD_GET && (mgmt_class != IBIS_CLASS_SA || method != IBIS_METHOD_GET_TABLE)))
+        (method != IBIS_METHOD_GET &&
+         (mgmt_class != IBIS_CLASS_SA || method != IBIS_METHOD_GET_TABLE)))
         return repeat_gap(self, packet, mad, &reading, error);
     if ((lid != IBIS_PERMISSIVE_LID && !enter_by_lid(self->fabric, lid, &entry, error)) ||
         (mgmt_class == IBIS_CLASS_DIRECTED &&
