@@ -84,10 +84,10 @@ proc ::ibis::several::report {report rows words} {
     } else {
         set values [lmap bytes $values {list bytes [list bytes $bytes]}]
     }
-    $report adapt [list gaps gaps tables [list records [list {node - string} {name - string} {port - number} \
+    $report adapt [list gaps gaps tables [list records [list {place - string} {node - string} {name - string} {port - number} \
         {*}[lmap {key cell} [lindex $values 0] {list $key - [lindex $cell 0]}]]]]
     $report add records -lists [lmap row $rows cells $values {
-        list {*}[dict values [dict filter $row key node name port]] {*}[lmap {- cell} $cells {lindex $cell 1}]
+        list {*}[dict values [dict filter $row key place node name port]] {*}[lmap {- cell} $cells {lindex $cell 1}]
     }]
     foreach gap $gaps {$report gap $gap}
 }

@@ -288,7 +288,8 @@ proc ::ibis::shorthand::call {port request options message} {
             uplevel #0 [list {*}$command [{*}$shape $results]]
         }} $shape $command]]
     }
-    set result [{*}$shape [ibis::request::Run $port $requests {}]]
+    if {[llength $requests] > 100} {ibis::progress "Sending [llength $requests] requests"}
+    set result [{*}$shape [try {ibis::request::Run $port $requests {}} finally {ibis::progress ""}]]
     if {[dict get $result status] ne "ok"} {ibis::request::Throw $result}
     if {[dict exists $result warning]} {ibis::warn [dict get $result warning]}
     dict get $result value

@@ -74,20 +74,18 @@ proc ::ibis::terminal::fits {headings rows} {
     expr {[Total [Widths [lmap row [list $headings {*}$rows] {lmap cell $row {Shortened $cell}}]]] <= $::ibis::format::columns}
 }
 
-# Returns the lines of a table. If it is too wide, its places are shortened and its empty columns left
-# out. Then the last column wraps, or else the columns that do not fit follow below their row. KEYS
-# choose the colours.
+# Returns the lines of a table. Places take their short form. If it is too wide, its empty columns are
+# left out. Then the last column wraps, or else the columns that do not fit follow below their row.
+# KEYS choose the colours.
 proc ::ibis::terminal::table {headings rows {keys {}}} {
     variable leastWrap
     set room $::ibis::format::columns
-    if {[Total [Widths [list $headings {*}$rows]]] > $room} {
-        set named [lsearch -all -regexp $keys {(^|\.)name$}]
-        set headings [lmap cell $headings {Shortened $cell}]
-        set rows [lmap row $rows {
-            foreach at $named {lset row $at [regsub {^MF0;([[:alpha:]][-\w]*):[-\w]+/U1$} [lindex $row $at] {\1}]}
-            lmap cell $row {Shortened $cell}
-        }]
-    }
+    set named [lsearch -all -regexp $keys {(^|\.)name$}]
+    set headings [lmap cell $headings {Shortened $cell}]
+    set rows [lmap row $rows {
+        foreach at $named {lset row $at [regsub {^MF0;([[:alpha:]][-\w]*):[-\w]+/U1$} [lindex $row $at] {\1}]}
+        lmap cell $row {Shortened $cell}
+    }]
     set widths [Widths $rows]
     set full [Widths [list $headings {*}$rows]]
     set kept [lsearch -all -not -exact [expr {[Total $full] > $room ? $widths : $full}] 0]

@@ -1,9 +1,13 @@
 # The names by which a fabric's nodes are known, and patterns for them.
 
 namespace eval ::ibis::place {
-    namespace export hostname words
+    namespace export fold host hostname words
 
     variable maxRange 100000
+    variable unnamed [join {
+        {Mellanox Technologies} {^\s*(QLogic|Voltaire|Intel|NVIDIA) .*HCA\d*\s*$}
+        {^\s*(localhost(\.\S*)?|\(none\))(\s|$)} {^\s*(mlx\d_\d+|HCA-\d+)\s*$}
+    } |]
 }
 
 # The host's or switch's own name within a description.
@@ -125,4 +129,43 @@ proc ::ibis::place::Numbers {list} {
         }
     }
     return $numbers
+}
+
+# The host that an adapter's description names. Until its driver has set one, there is only its maker's.
+proc ::ibis::place::host {description} {
+    variable unnamed
+    if {![regexp -nocase $unnamed $description]} {hostname $description}
+}
+
+# Names as patterns that stand for just them: gpu[01-03,07] for four hosts.
+proc ::ibis::place::fold {names} {
+    set rows [lmap name [lsort -dictionary -unique $names] {
+        if {[regexp {^[-\w./]+$} $name]} {regexp -all -inline {\d{1,9}|\D+} $name} else {list $name}
+    }]
+    for {set at [tcl::mathfunc::max 0 {*}[lmap row $rows {llength $row}]]} {[incr at -1] >= 0} {} {
+        set groups {}
+        foreach row $rows {
+            set number [lindex $row $at]
+            if {[llength $row] > 1 && [regexp {^[0-9]+$} $number]} {lset row $at {}} else {set number {}}
+            dict lappend groups $row {*}$number
+        }
+        set rows [lmap {row numbers} $groups {
+            if {[llength $numbers]} {lset row $at [Ranges $numbers]} else {set row}
+        }]
+    }
+    lmap row $rows {join $row ""}
+}
+
+proc ::ibis::place::Ranges {numbers} {
+    if {[llength $numbers] == 1} {return $numbers}
+    set runs {}
+    foreach number [lsort -dictionary $numbers] {
+        lassign [lindex $runs end] from to
+        if {$from ne "" && $number eq [format %0*d [string length $from] [expr {[scan $to %d] + 1}]]} {
+            lset runs end 1 $number
+        } else {
+            lappend runs [list $number $number]
+        }
+    }
+    return \[[join [lmap run $runs {join [lsort -dictionary -unique $run] -}] ,]\]
 }

@@ -10,15 +10,22 @@ nobase_dist_package_DATA += \
 	tcl/tools/conformstatus.tcl \
 	tcl/tools/counters.tcl \
 	tcl/tools/countersweep.tcl \
+	tcl/tools/devices.tcl \
 	tcl/tools/draw.tcl \
+	tcl/tools/hosts.tcl \
+	tcl/tools/inventory.tcl \
 	tcl/tools/link.tcl \
 	tcl/tools/linkplaces.tcl \
 	tcl/tools/linkrules.tcl \
 	tcl/tools/links.tcl \
+	tcl/tools/partitions.tcl \
+	tcl/tools/ping.tcl \
 	tcl/tools/prometheus.tcl \
 	tcl/tools/routes.tcl \
 	tcl/tools/shape.tcl \
 	tcl/tools/snapshot.tcl \
+	tcl/tools/sms.tcl \
+	tcl/tools/switches.tcl \
 	tcl/tools/tools.tcl \
 	tcl/tools/trace.tcl \
 	tcl/tools/verify.tcl

@@ -92,6 +92,31 @@ proc ::ibis::tool::chosenPorts {fabric places args} {
     lsort -integer [concat $refs [$fabric select -of $whole]]
 }
 
+# The refs of the ports that take a LID, at the places or everywhere.
+proc ::ibis::tool::ends {fabric places} {
+    if {![llength $places]} {return [$fabric select endports]}
+    set refs [chosenPorts $fabric $places]
+    lsort -integer [concat [$fabric filter $refs {type ne Switch}] [$fabric select nodes -type Switch -of $refs]]
+}
+
+# The refs of the ports at the places whose nodes have the role. A place that has none stands for
+# those that are cabled to it.
+proc ::ibis::tool::portsOrPeers {fabric places role} {
+    set condition [list node.role eq $role]
+    if {![llength $places]} {return [$fabric select -where $condition]}
+    lsort -unique -integer [concat {*}[lmap place $places {
+        set refs [chosenPorts $fabric [list $place]]
+        if {[llength [set own [$fabric filter $refs $condition]]]} {set own} else {
+            $fabric column peer.ref [$fabric filter $refs [list peer.node.role eq $role]]
+        }
+    }]]
+}
+
+# The refs in the order in which people expect their names.
+proc ::ibis::tool::byName {fabric refs} {
+    lmap index [lsort -dictionary -indices [$fabric column name $refs]] {lindex $refs $index}
+}
+
 # Of KEYS, each a key of the report's table and the fabric's column for it, those that will be read.
 proc ::ibis::tool::wantedColumns {report table fabric refs keys} {
     dict map {key column} $keys {
@@ -290,4 +315,14 @@ proc ::ibis::tool::tiers {neighbours lowest all} {
         }
     }
     return $tiers
+}
+
+# The `tables` of a report that has an overview and its details. JSON has both, and the other forms one.
+proc ::ibis::tool::eitherTable {detailed overview overviewColumns details detailColumns} {
+    set tables [dict create $overview $overviewColumns $details $detailColumns]
+    set hidden [expr {$detailed ? $overview : $details}]
+    dict set tables $hidden [lmap column [dict get $tables $hidden] {
+        lassign $column key heading type forms
+        list $key $heading $type [expr {$forms eq "" || "json" in $forms ? "json" : ""}]
+    }]
 }
