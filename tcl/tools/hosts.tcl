@@ -15,7 +15,7 @@ proc ::ibis::tool::hosts::Verb {port args} {
             set hosts [Hosts $fabric]
             foreach ref $wanted {set isWanted($ref) {}}
             lassign {} rows refs names
-            foreach host [lsort -dictionary [dict keys $hosts]] {
+            foreach host [dict keys $hosts] {
                 set chosen [lmap ref [dict get $hosts $host] {if {[info exists isWanted($ref)]} {set ref} else continue}]
                 if {![llength $chosen]} continue
                 lappend rows [Row $fabric $host [dict get $hosts $host]]
@@ -25,20 +25,20 @@ proc ::ibis::tool::hosts::Verb {port args} {
             $report add hosts -dicts $rows
             AddPorts $report $fabric $refs $names
             $report set total [llength $rows] adapters [llength [$fabric select nodes -of $refs]] \
-                unnamed [llength [lsearch -all -index end -exact $rows 0]]
+                unnamed [llength [lsearch -all [lmap row $rows {dict get $row named}] 0]]
         }
     }
 }
 
-# Hostname -> the refs of its ports. An adapter that names no host stands under its GUID.
+# Hostname -> the refs of its ports. The adapters that name no host come last, each under its GUID.
 proc ::ibis::tool::hosts::Hosts {fabric} {
     set refs [byName $fabric [$fabric select -where {node.role eq host}]]
-    set hosts {}
+    lassign {} hosts unnamed
     foreach ref $refs name [$fabric column name $refs] id [$fabric column node $refs] {
         set host [ibis::place::host $name]
-        dict lappend hosts [expr {$host eq "" ? $id : $host}] $ref
+        if {$host eq ""} {dict lappend unnamed $id $ref} else {dict lappend hosts $host $ref}
     }
-    return $hosts
+    dict merge $hosts $unnamed
 }
 
 proc ::ibis::tool::hosts::Row {fabric host refs} {
@@ -53,13 +53,12 @@ proc ::ibis::tool::hosts::Row {fabric host refs} {
     if {[llength [lsort -unique $names]] < [llength $names]} {lappend remarks "its adapters' names repeat"}
     set peers [lsort -dictionary -unique [lmap name [$fabric column peer.name $refs] {
         if {$name eq ""} continue
-        set short [ibis::place::hostname $name]
-        expr {[string match MF*\;* $name] || [string match "Voltaire *" $name] ? $short : [string trim $name]}
+        if {[regexp {^MF\d+;|^Voltaire .* # } $name]} {ibis::place::hostname $name} else {string trim $name}
     }]]
     dict create host $host adapters [llength $names] ports [llength $refs] inactive $inactive \
         rate [if {[llength $rates] == 1} {lindex $rates 0 1} else {
             join [lmap rate [lsort -integer -decreasing -index 0 $rates] {join $rate " at "}] ", "
-        }] switches $peers text [list switches [join [ibis::place::fold $peers] " "]] \
+        }] switches $peers text [list switches [join [ibis::place::fold $peers] ", "]] \
         remark [join $remarks "; "] named $named
 }
 

@@ -30,7 +30,8 @@ proc ::ibis::tool::sms::managers {fabric} {
     $fabric collect SMInfo $ends
     set followed [$fabric group PortInfo.MasterSMLID $ends]
     set rows {}
-    foreach ref [$fabric filter $ends {PortInfo.IsSM eq 1}] {
+    # The bit is IsSM.
+    foreach ref [$fabric filter $ends {PortInfo.CapabilityMask & 2} -numeric] {
         set row [lindex [rowsOf [$fabric columns {ref node name port guid lid label} [list $ref]]] 0]
         if {[info exists seen([dict get $row node],[dict get $row guid])]} continue
         set seen([dict get $row node],[dict get $row guid]) {}

@@ -40,3 +40,16 @@ proc opensmErrors {} {
 proc opensmFile {name} {
     contents /proc/[dict get [$::sim info] opensm]/cwd/$name
 }
+
+proc smState {node} {
+    lindex [regexp -inline {SMINFO_(\w+)} [diag -node $node sminfo -D 0]] 1
+}
+
+# A second OpenSM, which ends when its channel closes or with us.
+proc secondManager {node priority} {
+    file mkdir $node
+    set config [makeFile "sm_priority $priority\nsminfo_polling_timeout 100\npolling_retry_number 2
+log_file $node/log\ndump_files_dir $node" $node/config]
+    $::sim exec -node $node env OSM_TMP_DIR=$node OSM_CACHE_DIR=$node opensm --config $config \
+        >& /dev/null < /dev/null &
+}

@@ -3,6 +3,7 @@ SUITES += \
 	tests/tools/conform.test \
 	tests/tools/counters.test \
 	tests/tools/credit.test \
+	tests/tools/daily.test \
 	tests/tools/draw.test \
 	tests/tools/equipment.test \
 	tests/tools/links.test \
