@@ -1,5 +1,5 @@
 EXTRA_DIST += examples/lab.test
-EXTRA_DIST += examples/coroutines.tcl examples/neighbours.tcl
+EXTRA_DIST += examples/coroutines.tcl examples/firmware.tcl examples/neighbours.tcl
 EXTRA_DIST += examples/trap-listener.tcl examples/vendor-demo.tcl examples/vendor/agent.tcl \
 	examples/vendor/client.tcl examples/vendor/thermal.tcl
 EXTRA_DIST += examples/tools/lids/lids.tcl examples/tools/lids/pkgIndex.tcl

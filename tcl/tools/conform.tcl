@@ -8,7 +8,8 @@ namespace eval ::ibis::tool::conform {
     # Name -> what must hold, and the script that checks it.
     variable checks {}
 
-    # Of the run in progress: port, hops, every answer so far, and the last Get that a check made.
+    # Of the run in progress: port, hops, every answer so far, the last Get that a check made, what
+    # that check has missed, and the gaps of all.
     variable run
 }
 
@@ -21,6 +22,14 @@ proc ::ibis::tool::conform::check {name summary body} {
 
 proc ::ibis::tool::conform::skip {reason} {
     throw {CONFORM SKIP} $reason
+}
+
+# Notes something that the check needs and could not read. It may still fail, but no longer pass.
+proc ::ibis::tool::conform::missed {message} {
+    variable run
+    lappend run(missed) $message
+    if {$message ni $run(gaps)} {gap run(gaps) $message}
+    return $message
 }
 
 # Fails the check, with the last Get as the evidence, unless CONDITION holds.
@@ -43,7 +52,7 @@ proc ::ibis::tool::conform::ask {attribute {modifier 0} args} {
     if {[dict get $result status] ne "error"} {return $result}
     # It did not leave this port, which says nothing about the agent.
     if {[dict size $run(answers)] > 1 && [dict get $result errorcode] ne {IBIS CLOSED}} {
-        skip [dict get $result cause]
+        skip [missed [dict get $result cause]]
     }
     throw [dict get $result errorcode] [dict get $result cause]
 }
@@ -111,8 +120,10 @@ proc ::ibis::tool::conform::LocalLid {} {
 proc ::ibis::tool::conform::Run {name body} {
     variable run
     set row [dict create name $name status pass message {}]
+    set run(missed) {}
     try {
         if {$name ne "mandatory.NodeInfo" && [dict get [ask NodeInfo] status] ne "ok"} {
+            missed "no NodeInfo at route [spell $run(hops)]: [outcome [ask NodeInfo]]"
             skip "there is no NodeInfo"
         }
         set node [fields NodeInfo]
@@ -123,6 +134,7 @@ proc ::ibis::tool::conform::Run {name body} {
         }
         apply [list {node isSwitch own numbers} $body [namespace current]] \
             $node $isSwitch $own $numbers
+        if {[llength $run(missed)]} {skip "not all was read: [lindex $run(missed) 0]"}
     } trap {CONFORM SKIP} message {
         set row [dict replace $row status skip message $message]
     } trap {CONFORM FAIL} message {
@@ -149,7 +161,7 @@ proc ::ibis::tool::conform::Verb {port args} {
     set chosen [Matching -match [dict get $given match]]
     set skipped [Matching -skip [dict get $given skip]]
     if {![llength $chosen]} {ibis::refuse "-match needs a pattern"}
-    array set run [list port $port hops [route $port $given] answers {}]
+    array set run [list port $port hops [route $port $given] answers {} gaps {}]
     set result [dict create route [spell $run(hops)] name {} guid {} checks {} passed 0 failed 0 skipped 0]
     try {
         dict for {name check} $checks {
@@ -165,6 +177,7 @@ proc ::ibis::tool::conform::Verb {port args} {
             dict set result guid $guid
             dict set result name [ibis::names::of $guid [dict get [fields NodeDescription] NodeString]]
         } trap CONFORM {} {}
+        dict set result gaps $run(gaps)
     } finally {
         array unset run
         ibis::progress ""
@@ -182,7 +195,9 @@ proc ::ibis::tool::conform::Xml {text} {
 # The result as JUnit's XML.
 proc ::ibis::tool::conform::junit {result} {
     dict with result {}
-    set counts "tests=\"[llength $checks]\" failures=\"$failed\" errors=\"0\" skipped=\"$skipped\""
+    set errors [expr {[llength $gaps] > 0}]
+    set counts "tests=\"[expr {[llength $checks] + $errors}]\" failures=\"$failed\" errors=\"$errors\"\
+        skipped=\"$skipped\""
     set xml "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
     append xml "<testsuite name=\"[Xml [plain "ibis conform: $name $guid at $route"]]\" $counts>\n"
     foreach check $checks {
@@ -197,6 +212,10 @@ proc ::ibis::tool::conform::junit {result} {
             }
         }
         append xml </testcase>\n
+    }
+    if {$errors} {
+        append xml "<testcase classname=\"conform\" name=\"complete\"><error message=\"[Xml [lindex $gaps 0]]\">" \
+            [Xml [join $gaps \n]] </error></testcase>\n
     }
     append xml </testsuite>\n</testsuites>\n
 }
@@ -225,7 +244,7 @@ proc ::ibis::tool::conform::Print {result args} {
     }]
     set subject [expr {$guid eq "" ? "the node" : "[nodeLabel $result] $guid"}]
     paragraphs [table {} $rows] {*}$failures \
-        "$subject at $route: $passed passed, $failed failed, $skipped skipped"
+        [summary $result "$subject at $route: $passed passed, $failed failed, $skipped skipped"]
 }
 
 package require ibis::tools::conformchecks

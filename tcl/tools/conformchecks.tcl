@@ -284,13 +284,19 @@ proc peers {node numbers} {
             set far [list [spell [lrange [hops] 0 end-1]] [lindex [hops] end]]
         } elseif {[llength [hops]] < 63} {
             set route [spell [list {*}[hops] $number]]
-            if {[dict get [ask NodeInfo 0 -dr $route] status] ne "ok"} continue
+            if {[dict get [set result [ask NodeInfo 0 -dr $route]] status] ne "ok"} {
+                missed "the peer on port $number: [outcome $result]"
+                continue
+            }
             set far [list $route [dict get [fields NodeInfo 0 -dr $route] LocalPortNum]]
         } else {
+            missed "the peer on port $number is more than 63 hops away"
             continue
         }
-        if {[dict get [ask PortInfo [lindex $far 1] -dr [lindex $far 0]] status] eq "ok"} {
+        if {[dict get [set result [ask PortInfo [lindex $far 1] -dr [lindex $far 0]]] status] eq "ok"} {
             lappend peers $number {*}$far
+        } else {
+            missed "PortInfo of the peer on port $number: [outcome $result]"
         }
     }
     if {![llength $peers]} {skip "no peer answers"}
