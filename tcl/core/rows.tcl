@@ -208,7 +208,14 @@ oo::class create ::ibis::report::Report {
         llength $rows
     }
 
+    # Tcl ends the process when memory runs out, so the room for many rows is asked for first.
     method Take {table cells} {
+        set count [llength [lindex $cells 1]]
+        if {$count == $::ibis::report::chunk} {
+            try {ibis::c::memory_need [expr {$count * [dict size $cells] * 1000}]} trap IBIS {message options} {
+                return -options $options "the result of $verb is $message"
+            }
+        }
         dict lappend result $table {*}[Nest ::ibis::report::Dicts {} $cells $cells]
     }
 }

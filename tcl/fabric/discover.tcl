@@ -72,5 +72,5 @@ ibis::fabric::verb discover ::ibis::fabric::DiscoverVerb {
     }
     details "Sends only Gets, and needs no subnet manager. It prints ibnetdiscover's text.\nIn Tcl it\
         returns an object, with the methods summary, nodes, ports, links, node, port,\nroute,\
-        exists, get, chassis, gaps, duplicates, reroute, text, json, save and destroy."
+        exists, get, collect, select, column, chassis, gaps, duplicates, reroute, text, json, save and destroy."
 }

@@ -1,1 +1,2 @@
 SUITES += tests/examples/agents.test
+SUITES += tests/examples/firmware.test

@@ -9,6 +9,7 @@ SUITES += \
 	tests/tools/links.test \
 	tests/tools/routes.test \
 	tests/tools/shape.test \
+	tests/tools/stale.test \
 	tests/tools/test.test \
 	tests/tools/verbs.test \
 	tests/tools/verify.test
