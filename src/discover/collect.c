@@ -4,61 +4,12 @@
 #include "fabric/routes.h"
 
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
 enum { MOST_MODIFIERS = 65536, WAIT_US = 1000000 };
-
-int64_t collect_now(const struct ibis_collection *collection)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return MAX(now.tv_sec * INT64_C(1000000) + now.tv_nsec / 1000, collection->start_us);
-}
-
-bool collect_check(struct ibis_collection *collection, bool succeeded)
-{
-    collection->stopped |= !succeeded;
-    return succeeded;
-}
-
-static char *word_gap(const struct ibis_node_port *port, bool names_port, const char *text)
-{
-    char id[IBIS_NODE_ID_SIZE], number[8] = "", *message = NULL;
-    if (port == NULL)
-        return strdup(text);
-    const char *name = ibis_node_name(port->node);
-    ibis_node_id(port->node, id);
-    if (names_port)
-        snprintf(number, sizeof number, "[%u]", port->number);
-    return asprintf(&message, "\"%s\"%s%s", *name ? name : id, number, text) < 0 ? NULL : message;
-}
-
-void collect_gap(struct ibis_collection *collection, const struct ibis_shortfall *gap,
-                 bool names_port, const char *format, ...)
-{
-    struct ibis_error *error = &collection->error;
-    char text[2 * sizeof error->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    struct ibis_shortfall *gaps = ibis_grow(collection->gaps, collection->gap_count,
-                                            &collection->gap_room, sizeof *gaps, error);
-    if (!collect_check(collection, gaps != NULL))
-        return;
-    collection->gaps = gaps;
-    struct ibis_shortfall *added = &gaps[collection->gap_count];
-    *added = *gap;
-    added->order = collection->gap_count;
-    added->message = word_gap(gap->port, names_port, text);
-    if (collect_check(collection, added->message != NULL || ibis_fail_memory(error)))
-        collection->gap_count++;
-}
 
 static bool read_modifiers(struct ibis_collection *collection, const char *list,
                            struct ibis_error *error)
@@ -293,6 +244,7 @@ static void start(struct ibis_collection *collection)
 {
     const size_t count = collection->live ? COLLECT_VISITS : 1;
     collection->start_us = collect_now(collection);
+    collection->resume = collect_proceed;
     collection->visits = calloc(count, sizeof *collection->visits);
     if (collection->visits == NULL) {
         collect_check(collection, ibis_fail_memory(&collection->error));

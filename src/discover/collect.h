@@ -94,6 +94,7 @@ struct ibis_collection {
 
     struct visit *visits; /* NULL until it starts */
     size_t visit_count, visiting;
+    void (*resume)(struct visit *visit); /* after each answer */
     size_t next_node;
     unsigned next_number;
     int64_t start_us;
@@ -118,30 +119,35 @@ static inline struct want *want_of(const struct visit *visit)
     return &visit->collection->wants[visit->want];
 }
 
-/* collect.c */
+/* collect_record.c */
 int64_t collect_now(const struct ibis_collection *collection);
 /* Stops the collection unless `succeeded`; its error says why. */
 bool collect_check(struct ibis_collection *collection, bool succeeded);
 /* The message is the node's name, and then the text. */
 void collect_gap(struct ibis_collection *collection, const struct ibis_shortfall *gap,
                  bool names_port, const char *format, ...) IBIS_PRINTF(4);
+/* Holds the cause in place of the reading. With `why`, it is also a gap, once for the visit. */
+void collect_miss(const struct errand *errand, enum ibis_cause cause, uint16_t status,
+                  const char *why);
 
 /* collect_visit.c */
 /* Sends what it can, and goes on to further agents. */
 void collect_proceed(struct visit *visit);
-/* Holds the cause in place of the reading. With `why`, it is also a gap, once for the visit. */
-void collect_miss(const struct errand *errand, enum ibis_cause cause, uint16_t status,
-                  const char *why);
 
 /* collect_errand.c */
 /* Sends the errand that is described, on behalf of the visit's present want. */
 void collect_send(struct visit *visit, enum purpose purpose, const struct ibis_subject *subject,
                   struct ibis_node_port *port, uint32_t modifier);
 
-/* collect_check.c */
+/* collect_address.c */
 /* Whether the agent's address for that class is confirmed. If not, it is being checked, or the
  * verdict says why it failed. */
 bool collect_may_address(struct visit *visit, uint8_t mgmt_class, struct verdict **failure);
+
+/* collect_check.c */
+/* Notes why the agent's route or LID cannot be used. */
+void collect_condemn(struct visit *visit, enum ibis_fact fact, enum ibis_cause cause,
+                     const char *format, ...) IBIS_PRINTF(4);
 /* `data` is NULL after a failure, which `cause` and `why` then explain. */
 void collect_judge_address(const struct errand *errand, const uint8_t *data, enum ibis_cause cause,
                            const char *why);

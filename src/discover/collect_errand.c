@@ -184,7 +184,7 @@ static void on_completion(struct ibis_transaction *request, const struct ibis_re
     visit->halted &= errand->purpose == READ;
     if (!collection->stopped)
         conclude(errand, result);
-    collect_proceed(visit);
+    collection->resume(visit);
 }
 
 void collect_send(struct visit *visit, enum purpose purpose, const struct ibis_subject *subject,

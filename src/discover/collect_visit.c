@@ -48,31 +48,6 @@ static bool begin_visit(struct visit *visit)
     return true;
 }
 
-void collect_miss(const struct errand *errand, enum ibis_cause cause, uint16_t status,
-                  const char *why)
-{
-    struct visit *visit = errand->visit;
-    struct ibis_collection *collection = visit->collection;
-    const struct ibis_subject *subject = errand->subject;
-    const bool probe = errand->want->cable && errand->purpose == READ;
-    const struct ibis_reading reading = {.time_us = collect_now(collection),
-                                         .modifier = errand->modifier,
-                                         .cause = cause,
-                                         .status = status};
-    if (collection->live && !probe)
-        collect_check(collection, ibis_store_put(collection->fabric, errand->port, subject->name,
-                                                 NULL, &reading, &collection->error));
-    struct tally *tally = &visit->tallies[errand->want - collection->wants];
-    if (why == NULL || cause == IBIS_GAP_UNSUPPORTED || (tally->causes >> cause & 1) != 0)
-        return;
-    tally->causes |= 1U << cause;
-    visit->has_gap = true;
-    const struct ibis_shortfall gap = {errand->port, errand->want->subject.name, .cause = cause,
-                                       .status = status};
-    collect_gap(collection, &gap, probe || (subject->selector != NULL && !subject->sums), ": %s",
-                why);
-}
-
 /* The reading that the visit has come to, whether or not it will be sent for. */
 static struct errand *describe(struct errand *errand, struct visit *visit, uint32_t modifier)
 {

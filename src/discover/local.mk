@@ -1,8 +1,10 @@
 libcore_la_SOURCES += \
 	src/discover/collect.c \
 	src/discover/collect.h \
+	src/discover/collect_address.c \
 	src/discover/collect_check.c \
 	src/discover/collect_errand.c \
+	src/discover/collect_record.c \
 	src/discover/collect_visit.c \
 	src/discover/explore.c \
 	src/discover/explore.h \
