@@ -68,6 +68,9 @@ ibis_code ibis_cmd_routing_balance(Tcl_Interp *interp, const struct ibis_fabric 
                                    const struct ibis_registry *registry);
 ibis_code ibis_cmd_routing_tables(Tcl_Interp *interp, const struct ibis_fabric *fabric,
                                   const struct ibis_registry *registry, bool multicast);
+ibis_code ibis_cmd_routing_entries(Tcl_Interp *interp, const struct ibis_fabric *fabric,
+                                   const struct ibis_registry *registry, bool multicast);
+
 /*
  * differences.c: a flat list of KIND OLDREF NEWREF NUMBERS. `what` is -graph, -routes, or an
  * attribute, of which the bits that are set in `bytes` are ignored.

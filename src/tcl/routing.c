@@ -1,6 +1,7 @@
 #include "analysis/credit.h"
 #include "tcl/commands.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Lists of a large fabric hold each LID many times, so they share its object. */
@@ -201,4 +202,62 @@ ibis_code ibis_cmd_routing_tables(Tcl_Interp *interp, const struct ibis_fabric *
     }
     ibis_routing_free(routing);
     return ibis_return(interp, result);
+}
+
+/* Every table names the same LIDs, so each is spelt once. */
+struct listing {
+    char words[IBIS_LID_COUNT][sizeof "0xffff"];
+    Tcl_DString lids[IBIS_NO_ROUTE + 1];
+};
+
+static void list_lid(struct listing *listing, int number, uint32_t lid)
+{
+    char *word = listing->words[lid];
+    if (word[0] == '\0')
+        snprintf(word, sizeof listing->words[0], lid < IBIS_FIRST_MLID ? "%u" : "0x%x",
+                 (uint16_t)lid);
+    if (Tcl_DStringLength(&listing->lids[number]) > 0)
+        Tcl_DStringAppend(&listing->lids[number], " ", 1);
+    Tcl_DStringAppend(&listing->lids[number], word, -1);
+}
+
+static void list_switch(struct listing *listing, const struct ibis_switch *at, Tcl_Obj *exits,
+                        Tcl_Obj *lids)
+{
+    for (int number = 0; number <= IBIS_NO_ROUTE; number++)
+        Tcl_DStringInit(&listing->lids[number]);
+    for (uint32_t lid = 0; at->unicast != NULL && lid < at->unicast_size; lid++)
+        if (at->unicast[lid] != IBIS_NO_ROUTE)
+            list_lid(listing, at->unicast[lid], lid);
+    for (uint32_t group = 0; at->has_multicast && group < at->group_count; group++)
+        for (int number = -1; (number = ibis_next_member(at, group, number + 1)) >= 0;)
+            list_lid(listing, number, IBIS_FIRST_MLID + group);
+    for (int number = 0; number <= IBIS_NO_ROUTE; number++) {
+        Tcl_DString *text = &listing->lids[number];
+        if (number == IBIS_NO_ROUTE ? at->unicast == NULL : Tcl_DStringLength(text) > 0) {
+            ibis_append(exits, ibis_new_number(ibis_exit_of(at->node->ports) + (uint32_t)number));
+            ibis_append(lids, Tcl_NewStringObj(Tcl_DStringValue(text), Tcl_DStringLength(text)));
+        }
+        Tcl_DStringFree(text);
+    }
+}
+
+ibis_code ibis_cmd_routing_entries(Tcl_Interp *interp, const struct ibis_fabric *fabric,
+                                   const struct ibis_registry *registry, bool multicast)
+{
+    struct ibis_error error;
+    struct ibis_routing *routing = ibis_routing_create(fabric, registry, multicast, &error);
+    struct listing *listing = calloc(1, sizeof *listing);
+    const bool done = routing != NULL && (listing != NULL || ibis_fail_memory(&error));
+    if (routing != NULL && listing != NULL) {
+        Tcl_Obj *result = Tcl_NewDictObj();
+        Tcl_Obj *exits = member(result, "exits", new_list()),
+                *lids = member(result, "lids", new_list());
+        for (uint32_t i = 0; i < routing->switch_count; i++)
+            list_switch(listing, &routing->switches[i], exits, lids);
+        ibis_return(interp, result);
+    }
+    free(listing);
+    ibis_routing_free(routing);
+    return done ? TCL_OK : ibis_throw(interp, &error);
 }

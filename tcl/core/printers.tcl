@@ -161,6 +161,7 @@ oo::class create ::ibis::report::Table {
                     string cat %- [expr {max($width, [string length $heading])}] "s  "
                 }
             }] ""]
+            regsub {%-\d+s  $} $pattern %s pattern
             if {$headings ne $current} {
                 set line [string trimright [format $pattern {*}[ibis::cells::table string $headings]]]
                 {*}$writer $gap[if {$line ne ""} {string cat $line \n}]

@@ -75,13 +75,14 @@ oo::define ::ibis::Fabric {
 
     method routing {args} {
         set given [ibis::parseWith WHAT {{-unicast} {-pairs N {} 0}} $args \
-            {$fabric routing check|balance|tables ?-unicast? ?-pairs N?}]
+            {$fabric routing check|balance|tables|entries ?-unicast? ?-pairs N?}]
         set multicast [expr {![dict get $given unicast]}]
         switch -- [dict get $given what] {
             check {ibis::c::routing_check $handle $multicast [dict get $given pairs]}
             balance {ibis::c::routing_balance $handle}
             tables {ibis::c::routing_tables $handle $multicast}
-            default {ibis::refuse "bad word [ibis::quote [dict get $given what]]: must be check, balance or tables"}
+            entries {ibis::c::routing_entries $handle $multicast}
+            default {ibis::refuse "bad word [ibis::quote [dict get $given what]]: must be check, balance, tables or entries"}
         }
     }
 

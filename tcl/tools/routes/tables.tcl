@@ -42,43 +42,18 @@ proc ::ibis::tool::routes::Links {fabric switches} {
     return $links
 }
 
-# Exit port -> the LIDs that a switch sends there. All calls share the numbers in VARIABLE.
-proc ::ibis::tool::routes::exits {unicast variable} {
-    upvar 1 $variable numbers
-    while {[llength $numbers] < [llength $unicast]} {lappend numbers [llength $numbers]}
-    foreach exit $unicast lid [lrange $numbers 0 [llength $unicast]-1] {lappend groups($exit) $lid}
-    lsort -stride 2 -integer [array get groups]
-}
-
+# Adds to each switch its `exits`: for each port, the LIDs that it sends there.
 proc ::ibis::tool::routes::withExits {switches} {
+    # All lists share these numbers.
     set numbers {}
     dict map {id switch} $switches {
-        if {[dict exists $switch unicast]} {dict set switch exits [exits [dict get $switch unicast] numbers]}
-        set switch
-    }
-}
-
-# Adds a row for each port that a switch sends something to. CHOSEN has the ports of some switches.
-proc ::ibis::tool::routes::addEntries {report switches chosen} {
-    set numbers {}
-    dict for {id switch} $switches {
-        set exits [if {[dict exists $switch unicast]} {dict remove [exits [dict get $switch unicast] numbers] 255}]
-        dict for {mlid members} [if {[dict exists $switch multicast]} {dict get $switch multicast}] {
-            foreach exit $members {dict lappend exits $exit [format 0x%x $mlid]}
+        if {[dict exists $switch unicast]} {
+            set unicast [dict get $switch unicast]
+            while {[llength $numbers] < [llength $unicast]} {lappend numbers [llength $numbers]}
+            array unset groups
+            foreach exit $unicast lid [lrange $numbers 0 [llength $unicast]-1] {lappend groups($exit) $lid}
+            dict set switch exits [lsort -stride 2 -integer [array get groups]]
         }
-        set ports [if {[dict exists $chosen $id]} {dict get $chosen $id}]
-        set rows [lmap {exit lids} [lsort -stride 2 -integer $exits] {
-            if {[llength $ports] && $exit ni $ports} continue
-            if {![dict exists $switch links $exit]} {
-                set peer [expr {$exit == 0 ? "itself" : "nothing"}]
-            } elseif {[dict get $switch links $exit node] eq ""} {
-                set peer "an unread node"
-            } else {
-                set peer [label [dict get $switch links $exit]]
-            }
-            list $id [dict get $switch name] $exit $peer [join $lids]
-        }]
-        if {![dict exists $switch unicast]} {lappend rows [list $id [dict get $switch name] {} {} "not read"]}
-        $report add entries -lists $rows
+        set switch
     }
 }
