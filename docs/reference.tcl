@@ -53,6 +53,7 @@ proc indexRow {name} {
 package require ibis::core::help
 set names [ibis attribute names]
 set parts [concat {*}[lmap name {MAD SMP Directed Perf RMPP SA Vendor} {list ${name}Header {}}]]
+set registers [lmap row [ibis register] {dict get $row name}]
 foreach name $names {
     foreach field [dict get [ibis attribute info $name] fields] {
         if {[dict get $field layout] ne ""} {dict set parts [dict get $field layout] {}}
@@ -62,4 +63,6 @@ foreach name $names {
 puts [join [list "# The built-in attributes" \
     "`make reference` writes this page from `src/attributes/`. Bits count from the start of the attribute." \
     [table {Attribute Class Id Methods} [lmap name $names {indexRow $name}]] \
-    {*}[lmap name [concat $names [dict keys $parts]] {section $name}]] \n\n]
+    "These are NVIDIA's \[access registers\](cables.md#registers)." \
+    [table {Register Id} [lmap name $registers {row [link $name] [format 0x%04x [dict get [ibis attribute info $name] id]]}]] \
+    {*}[lmap name [concat $names $registers [dict keys $parts]] {section $name}]] \n\n]

@@ -35,4 +35,5 @@ include tests/docs/local.mk
 include tests/classes/local.mk
 include tests/examples/local.mk
 include tests/tools/local.mk
+include tests/registers/local.mk
 include tests/library/local.mk

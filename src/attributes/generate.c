@@ -156,7 +156,7 @@ static void print_modifier(const struct ibis_layout *layout, const struct ibis_m
 {
     NAME(modifier);
     NUMBER(modifier, shift), NUMBER(modifier, width), NUMBER(modifier, min), NUMBER(modifier, max);
-    NUMBER(modifier, preset), NUMBER(modifier, required);
+    NUMBER(modifier, preset), NUMBER(modifier, required), NUMBER(modifier, held_width);
     if (modifier->field != NULL)
         printf(" .field = &%s_fields[%td],", layout->name.text, modifier->field - layout->fields);
     if (modifier->set_if != NULL)
@@ -177,7 +177,7 @@ static void print_layout(const struct ibis_layout *layout)
     NUMBER(layout, data_offset), NUMBER(layout, size), NUMBER(layout, component_count);
     NUMBER(layout, depth), NUMBER(layout, value_count), NUMBER(layout, no_read);
     NUMBER(layout, acts), NUMBER(layout, bytewise), NUMBER(layout, field_count);
-    NUMBER(layout, modifier_count);
+    NUMBER(layout, modifier_count), NUMBER(layout, is_register);
     for (size_t i = 0; i < layout->class_count; i++)
         printf(" .classes[%zu] = %" PRIu8 ",", i, layout->classes[i]);
     for (size_t method = 0; method < IBIS_METHOD_RESPONSE; method++)
@@ -205,7 +205,7 @@ static void print_constants(const struct ibis_layout *layout)
 {
     const char *name = layout->name.text;
     printf("\n/* %s */\nenum {\n", layout->summary);
-    if (layout->class_count > 0)
+    if (layout->class_count > 0 || layout->is_register)
         print_constant(name, "ID", "", layout->id);
     print_constant(name, "SIZE", "", layout->size);
     for (const struct ibis_field *field = layout->fields;

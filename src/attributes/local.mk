@@ -11,6 +11,7 @@ layouts = \
 	src/attributes/congestion.layouts \
 	src/attributes/baseboard.layouts \
 	src/attributes/mellanox.layouts \
+	src/attributes/registers.layouts \
 	src/attributes/capabilities.layouts
 EXTRA_DIST += $(layouts)
 

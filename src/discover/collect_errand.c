@@ -2,6 +2,7 @@
 #include "discover/collect.h"
 
 #include "fabric/routes.h"
+#include "mad/carriers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,9 +10,10 @@
 #include <string.h>
 
 struct wording {
-    const char *words[16];
+    const char *words[16 + 2 * IBIS_MAX_MODIFIERS];
     size_t count;
-    char route[IBIS_ROUTE_TEXT_SIZE], numbers[4][16];
+    char route[IBIS_ROUTE_TEXT_SIZE], numbers[4 + IBIS_MAX_MODIFIERS][16];
+    char options[IBIS_MAX_MODIFIERS][IBIS_STORED_NAME_SIZE];
     size_t number_count;
 };
 
@@ -59,22 +61,42 @@ static void say_address(struct wording *wording, const struct errand *errand)
     }
 }
 
+/* Says the parts of a held modifier that travel in the payload, and returns the rest. */
+static uint32_t say_indexes(struct wording *wording, const struct ibis_subject *subject,
+                            uint32_t modifier)
+{
+    for (size_t i = 0; i < subject->layout->modifier_count; i++) {
+        const struct ibis_modifier *part = &subject->layout->modifiers[i];
+        if (part->held_width == 0 || part == subject->selector)
+            continue;
+        const uint32_t mask = (uint32_t)ibis_bits_max(part->held_width);
+        snprintf(wording->options[i], sizeof wording->options[i], "-%s", part->name.text);
+        say_number(wording, wording->options[i], "", modifier >> part->shift & mask);
+        modifier &= ~(mask << part->shift);
+    }
+    return modifier;
+}
+
 static void word(struct wording *wording, const struct errand *errand)
 {
     const struct ibis_subject *subject = errand->subject;
     const struct ibis_modifier *selector = subject->selector;
     const uint32_t number = ibis_subject_port_number(subject, errand->port);
-    uint32_t modifier = errand->modifier;
     wording->count = wording->number_count = 0;
     say(wording, is_table(errand) ? "query" : "get", subject->layout->name.text);
     say_address(wording, errand);
+    uint32_t modifier = say_indexes(wording, subject, errand->modifier);
     if (subject->layout->class_count > 1)
         say_number(wording, "-class", "", subject->mgmt_class);
     if (selector != NULL && selector->field != NULL)
         say_number(wording, "-port", "", number);
     else if (selector != NULL)
         modifier |= number << selector->shift;
-    say_number(wording, "-modifier", "", modifier);
+    /* A sweep sends only Gets, and the other carriers are Sets. */
+    if (subject->layout->is_register)
+        say(wording, "-carrier", ibis_carriers[IBIS_CARRIER_BLOCKS].name);
+    if (!subject->layout->is_register || modifier != 0)
+        say_number(wording, "-modifier", "", modifier);
     wording->words[wording->count] = NULL;
 }
 

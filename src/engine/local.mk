@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/engine/access.c \
+	src/engine/access.h \
 	src/engine/batch.c \
 	src/engine/batch.h \
 	src/engine/capture.c \

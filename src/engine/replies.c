@@ -1,5 +1,6 @@
 /* Matches a reply with its request, and judges its status. */
 #include "engine/state.h"
+#include "mad/carriers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +54,8 @@ static void judge(struct ibis_port *port, struct ibis_transaction *request,
                   const struct ibis_packet *packet, int64_t latency_us)
 {
     struct ibis_progress *progress = &request->progress;
-    const uint16_t status = ibis_mad_status(packet->mad);
+    const uint16_t status = request->access.layout != NULL ? ibis_carrier_status(packet->mad)
+                                                           : ibis_mad_status(packet->mad);
     const bool may_move = progress->redirects < MAX_REDIRECTS;
     ibis_disown_flights(&port->scheduler, request);
     if ((status & IBIS_STATUS_BUSY) != 0 && progress->busy_replies < MAX_BUSY_REPLIES) {

@@ -29,6 +29,15 @@ typedef void ibis_completion(struct ibis_transaction *request, const struct ibis
 
 enum ibis_stage { IBIS_IDLE, IBIS_QUEUED, IBIS_SENT, IBIS_BACKING_OFF };
 
+/* How a request reads an access register; see access.h. */
+struct ibis_access {
+    const struct ibis_layout *layout; /* NULL for any other request */
+    uint64_t m_key, vendor_key;
+    uint16_t wanted;  /* the bytes after so many may stay unread, as zeros */
+    uint8_t carriers; /* a bit for each that may be tried */
+    uint8_t *bytes;   /* the engine's own: the blocks so far */
+};
+
 /* The caller owns it, and may free or submit it again from its completion. */
 struct ibis_transaction {
     struct ibis_address address;
@@ -44,6 +53,7 @@ struct ibis_transaction {
     bool takes_key;          /* the port's key file may put the destination's key in */
     bool acts;               /* a Get that changes the device */
     bool exact_dr_slid;      /* the engine does not fill it in */
+    struct ibis_access access;
     ibis_completion *complete;
     void *context;
 

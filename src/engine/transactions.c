@@ -1,4 +1,5 @@
 /* A request's way into the engine, and out of it. */
+#include "engine/access.h"
 #include "engine/state.h"
 
 #include <inttypes.h>
@@ -77,6 +78,20 @@ bool ibis_port_submit(struct ibis_port *port, struct ibis_transaction *request,
     return true;
 }
 
+/* A register may take several MADs, which its caller sees as one request. */
+static void complete_access(struct ibis_port *port, struct ibis_transaction *request,
+                            struct ibis_result result)
+{
+    uint8_t reply[IBIS_AT_REGISTER + IBIS_MAX_REGISTER];
+    struct ibis_error error;
+    while (ibis_access_continues(request, &result, reply, &error)) {
+        if (ibis_port_submit(port, request, &error))
+            return;
+        result = (struct ibis_result){IBIS_ERROR, .error = &error};
+    }
+    request->complete(request, &result);
+}
+
 void ibis_complete(struct ibis_port *port, struct ibis_transaction *request,
                    struct ibis_result result)
 {
@@ -89,7 +104,10 @@ void ibis_complete(struct ibis_port *port, struct ibis_transaction *request,
     ibis_unschedule(&port->scheduler, request);
     port->pending--;
     port->completions++;
-    request->complete(request, &result);
+    if (request->access.layout != NULL)
+        complete_access(port, request, result);
+    else
+        request->complete(request, &result);
     free(wrong_reply);
 }
 

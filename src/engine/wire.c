@@ -1,9 +1,21 @@
 /* Every MAD leaves and arrives here, past the read-only guard and the taps. */
 #include "engine/state.h"
+#include "mad/carriers.h"
+
+static const char acting_get[] = "this Get acts on the device, so it is a write";
+
+/* NULL if the MAD only reads. */
+static const char *why_it_writes(const struct ibis_port *port, const uint8_t *mad)
+{
+    const char *effect = NULL;
+    if (!ibis_carrier_judges(port->settings.registry, mad, &effect) && !ibis_mad_only_reads(mad))
+        return "it sends only Gets and queries";
+    return effect == NULL && ibis_registry_acts(port->settings.registry, mad) ? acting_get : effect;
+}
 
 bool ibis_writes(const struct ibis_port *port, const uint8_t *mad)
 {
-    return !ibis_mad_only_reads(mad) || ibis_registry_acts(port->settings.registry, mad);
+    return why_it_writes(port, mad) != NULL;
 }
 
 bool ibis_may_send(const struct ibis_port *port, const uint8_t *mad, bool acts,
@@ -18,9 +30,9 @@ bool ibis_may_send(const struct ibis_port *port, const uint8_t *mad, bool acts,
         return true;
     if (port->transport->never_writes != NULL)
         return ibis_fail(error, IBIS_FAULT_READONLY, "%s", port->transport->never_writes);
+    const char *why = why_it_writes(port, mad);
     return ibis_fail(error, IBIS_FAULT_READONLY, "the port is read-only: %s",
-                     ibis_mad_only_reads(mad) ? "this Get acts on the device, so it is a write"
-                                              : "it sends only Gets and queries");
+                     why != NULL ? why : acting_get);
 }
 
 static void show_taps(struct ibis_port *port, const struct ibis_packet *packet, bool outgoing)

@@ -319,6 +319,11 @@ uint32_t ibis_store_modifier_of(const struct ibis_layout *layout, uint32_t modif
 {
     const struct ibis_modifier *selector = ibis_port_modifier(layout);
     *port = -1;
+    for (const struct ibis_modifier *part = layout->modifiers;
+         part < layout->modifiers + layout->modifier_count; part++)
+        if (part->held_width > 0 && part != selector)
+            modifier |=
+                (uint32_t)(ibis_bits_get(data, part->field->offset, part->width) << part->shift);
     if (selector == NULL)
         return modifier;
     if (selector->field != NULL) {

@@ -7,7 +7,8 @@
  *   is the same for a whole adapter is held by its slot 0, where its ports find it too.
  * - The name is the layout's, in any letter case, so a declared attribute needs no layout to be
  *   kept. A layout of several classes has its class before it: "Perf:ClassPortInfo".
- * - The modifier is the MAD's, with the bits of the port cleared.
+ * - The modifier is the MAD's, with the bits of the port cleared. A value that travels in the
+ *   payload joins it if its modifier is declared with a shift and a width.
  * - An SA table is one reading, held by the port that asked (the fabric's origin): its records end
  *   to end, each of its layout's size. A register has its own name, and its page as the modifier.
  */

@@ -1,6 +1,7 @@
 #include "fabric/subject.h"
 
 #include "fabric/planes.h"
+#include "mad/carriers.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -196,7 +197,7 @@ static const struct ibis_rule rules[] = {
 static const struct ibis_rule *rule_for(const struct ibis_layout *layout)
 {
     const struct ibis_rule *rule = rules;
-    if (layout->built_in && strncmp(layout->name.text, "Mlnx", 4) == 0)
+    if (layout->is_register || (layout->built_in && strncmp(layout->name.text, "Mlnx", 4) == 0))
         return &mellanox_rule;
     while (rule->name != NULL && strcasecmp(rule->name, layout->name.text) != 0)
         rule++;
@@ -215,6 +216,10 @@ static bool choose_class(struct ibis_subject *subject, const char *name, size_t 
 {
     const struct ibis_layout *layout = subject->layout;
     char word[IBIS_STORED_NAME_SIZE];
+    subject->mgmt_class = IBIS_CLASS_REGISTERS;
+    if (layout->is_register)
+        return length == 0 ||
+               ibis_refuse(error, "%s is a register, and has no class", layout->name.text);
     if (layout->class_count == 0)
         return ibis_refuse(error, "%s is only a part of other attributes", layout->name.text);
     subject->mgmt_class = layout->classes[0];
@@ -240,7 +245,8 @@ bool ibis_subject_named(const struct ibis_registry *registry, const char *name,
     if (subject->sums && (subject->selector == NULL || subject->mgmt_class != IBIS_CLASS_PERF))
         return ibis_refuse(error, "AllPorts: goes only with a port's performance counters");
     for (size_t i = 0; i < layout->modifier_count; i++)
-        if (layout->modifiers[i].field == NULL && &layout->modifiers[i] != subject->selector)
+        if ((layout->modifiers[i].field == NULL || layout->modifiers[i].held_width > 0) &&
+            &layout->modifiers[i] != subject->selector)
             subject->preset |=
                 (uint32_t)(layout->modifiers[i].preset << layout->modifiers[i].shift);
     char plain[IBIS_STORED_NAME_SIZE];
@@ -359,6 +365,13 @@ bool ibis_subject_excuses(const struct ibis_subject *subject, const struct ibis_
             if (ibis_are_planes(other, holder))
                 return true;
     const uint16_t code = status & IBIS_STATUS_CODE;
+    const struct ibis_layout *layout = subject->layout;
+    if (layout->is_register && code == IBIS_STATUS_NO_SUCH_REGISTER)
+        return true;
+    /* Such a port has no module, or none with a memory. */
+    if (layout->built_in && layout->id == IBIS_MlnxCableInfo_ID &&
+        status >> 8 >= IBIS_CABLE_NO_CAGE && status >> 8 <= IBIS_CABLE_NO_MEMORY)
+        return true;
     return (subject->rule->flags & MAY_REFUSE) != 0 ||
            ((subject->rule->flags & MANDATORY) == 0 && subject->mgmt_class != IBIS_CLASS_SA &&
             code != 0 && code <= IBIS_STATUS_UNSUPPORTED);

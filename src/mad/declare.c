@@ -37,6 +37,11 @@ static bool declare_modifier(struct ibis_declaration *declaration, const char *r
         if (modifier->field == NULL)
             return false;
         modifier->width = modifier->field->width;
+        if (words.items[1][0] != '-' &&
+            (!ibis_read_u32(words.items[1], "a modifier's shift", 0, 31, &modifier->shift, error) ||
+             !ibis_read_u32(words.items[2], "a modifier's width", 0, 32 - modifier->shift,
+                            &modifier->held_width, error)))
+            return false;
     } else if (!ibis_read_u32(words.items[1], "a modifier's shift", 0, 31, &modifier->shift,
                               error) ||
                !ibis_read_u32(words.items[2], "a modifier's width", 0, 32, &modifier->width,
@@ -65,9 +70,12 @@ static bool declare_modifiers(struct ibis_declaration *declaration, const char *
         ibis_arena_allocate(&layout->memory, rows.count, sizeof *modifiers, declaration->error);
     layout->modifiers = modifiers;
     layout->modifier_count = rows.count;
-    for (size_t i = 0; modifiers != NULL && i < rows.count; i++)
+    for (size_t i = 0; modifiers != NULL && i < rows.count; i++) {
         if (!declare_modifier(declaration, rows.items[i], &modifiers[i]))
             return false;
+        if (layout->is_register && modifiers[i].field == NULL)
+            return ibis_refuse(declaration->error, "a register's index is {name -field FIELD}");
+    }
     return modifiers != NULL;
 }
 
@@ -102,13 +110,27 @@ static bool declare_methods(struct ibis_declaration *declaration, const char *li
     return true;
 }
 
-enum { CLASS, ID, FIELDS, METHODS, MODIFIERS, SIZE, VERSION, OUI, OFFSET, NO_READ, SUMMARY, ACTS };
+enum {
+    CLASS,
+    ID,
+    FIELDS,
+    METHODS,
+    MODIFIERS,
+    SIZE,
+    VERSION,
+    OUI,
+    OFFSET,
+    NO_READ,
+    SUMMARY,
+    ACTS,
+    REGISTER
+};
 
 static const struct ibis_option layout_options[] = {
     {"-class", true},     {"-id", true},      {"-fields", true},  {"-methods", true},
     {"-modifiers", true}, {"-size", true},    {"-version", true}, {"-oui", true},
     {"-offset", true},    {"-noread", false}, {"-summary", true}, {"-acts", false},
-    {NULL, false},
+    {"-register", true},  {NULL, false},
 };
 
 static bool declare(struct ibis_declaration *declaration, const char *name, const char *options)
@@ -116,20 +138,29 @@ static bool declare(struct ibis_declaration *declaration, const char *name, cons
     struct ibis_error *error = declaration->error;
     struct ibis_layout *layout = declaration->layout;
     struct ibis_words words;
-    const char *given[ACTS + 1] = {[METHODS] = "Get Set", [MODIFIERS] = "", [SUMMARY] = ""};
+    const char *given[REGISTER + 1] = {[MODIFIERS] = "", [SUMMARY] = ""};
     if (!ibis_declare_name(declaration, name, &layout->name) ||
         !ibis_split(&declaration->scratch, options, "the options", &words, error) ||
         !ibis_read_options(words.items, layout_options, given, error))
         return false;
     if (given[FIELDS] == NULL || (given[CLASS] == NULL) != (given[ID] == NULL))
         return ibis_refuse(error, "an attribute needs -class, -id and -fields");
+    layout->is_register = given[REGISTER] != NULL;
+    if (layout->is_register &&
+        (given[CLASS] || given[METHODS] || given[VERSION] || given[OUI] || given[OFFSET]))
+        return ibis_refuse(error, "a register has no class, version, OUI, offset or methods");
+    if (given[METHODS] == NULL)
+        given[METHODS] = layout->is_register ? "Get" : "Get Set";
 
     uint32_t id = 0, version = 0, offset = 0;
     if (!ibis_read_u32(given[ID], "-id", 0, UINT16_MAX, &id, error) ||
+        !ibis_read_u32(given[REGISTER], "-register", 0, UINT16_MAX, &id, error) ||
         !ibis_read_u32(given[VERSION], "-version", 0, UINT8_MAX, &version, error) ||
         !ibis_read_u32(given[OFFSET], "-offset", 0, UINT8_MAX, &offset, error) ||
         !ibis_read_u32(given[OUI], "-oui", 0, IBIS_MAX_OUI, &layout->oui, error) ||
-        !ibis_read_u32(given[SIZE], "-size", 0, IBIS_MAX_DATA, &layout->size, error))
+        !ibis_read_u32(given[SIZE], "-size", 0,
+                       layout->is_register ? IBIS_MAX_REGISTER : IBIS_MAX_DATA, &layout->size,
+                       error))
         return false;
     layout->id = (uint16_t)id;
     layout->version = (uint8_t)version;

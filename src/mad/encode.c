@@ -122,7 +122,7 @@ static bool encode_entry(struct encoder *encoder, const struct ibis_field *field
         ibis_patch_bits(encoder->patch, offset, field->width, number);
         return read;
     }
-    uint8_t bytes[IBIS_MAX_DATA];
+    uint8_t bytes[IBIS_MAX_REGISTER];
     size_t size = IBIS_GID_SIZE;
     if (field->type == IBIS_TYPE_GID
             ? !ibis_read_gid(text, field->name.text, bytes, encoder->error)

@@ -7,6 +7,7 @@
 
 enum {
     IBIS_MAX_DATA = IBIS_MAD_SIZE - IBIS_HEADER_SIZE,
+    IBIS_MAX_REGISTER = 880, /* four blocks; no layout is larger */
     IBIS_MAX_FIELDS = 2048,
     IBIS_MAX_VALUES = 65536, /* overlays of nested layouts multiply */
     IBIS_MAX_LAYOUT_CLASSES = 16,
@@ -75,6 +76,7 @@ struct ibis_modifier {
     struct ibis_name name;
     uint32_t shift, width;
     const struct ibis_field *field; /* if set, the value goes there instead */
+    uint32_t held_width; /* of such a value, at `shift` in the modifier that a fabric holds */
     const struct ibis_field *set_if;
     uint64_t min, max, preset;
     bool required;
@@ -95,8 +97,9 @@ struct ibis_layout {
     uint32_t value_count; /* every entry of every field, nested ones too */
     bool methods[IBIS_METHOD_RESPONSE];
     bool no_read, built_in;
-    bool acts;     /* its Get changes the device */
-    bool bytewise; /* it has text or bytes, so it must start on a byte */
+    bool is_register; /* `id` is an access register's, and it has no class */
+    bool acts;        /* its Get changes the device */
+    bool bytewise;    /* it has text or bytes, so it must start on a byte */
     const struct ibis_field *fields;
     size_t field_count;
     const struct ibis_modifier *modifiers;

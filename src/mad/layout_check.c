@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <strings.h>
+#include <sys/param.h>
 
 static bool refuse(struct ibis_error *error, const struct ibis_field *field, const char *problem)
 {
@@ -116,7 +117,7 @@ static bool check_modifiers(const struct ibis_layout *layout, struct ibis_error 
 /* The bytes that every one of its classes has room for. */
 static bool find_room(const struct ibis_layout *layout, uint32_t *room, struct ibis_error *error)
 {
-    *room = IBIS_MAX_DATA;
+    *room = layout->is_register ? IBIS_MAX_REGISTER : IBIS_MAX_DATA;
     for (size_t i = 0; i < layout->class_count; i++) {
         const struct ibis_class *facts = ibis_class_of(layout->classes[i]);
         const uint32_t start = ibis_layout_data_offset(layout, layout->classes[i]);
@@ -166,5 +167,7 @@ bool ibis_layout_check(struct ibis_layout *layout, struct ibis_error *error)
         layout->bytewise |= field->type == IBIS_TYPE_LAYOUT ? field->layout->bytewise
                                                             : !ibis_field_is_number(field);
     }
+    if (layout->is_register)
+        layout->size = roundup(MAX(layout->size, 1), sizeof(uint32_t));
     return true;
 }

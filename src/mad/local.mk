@@ -3,6 +3,8 @@ libcore_la_SOURCES += \
 	src/mad/address.h \
 	src/mad/bits.h \
 	src/mad/builtin.c \
+	src/mad/carriers.c \
+	src/mad/carriers.h \
 	src/mad/codec.h \
 	src/mad/declare.c \
 	src/mad/declare.h \

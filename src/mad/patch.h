@@ -5,8 +5,8 @@
 #include "mad/layout.h"
 
 struct ibis_patch {
-    uint8_t value[IBIS_MAX_DATA];
-    uint8_t mask[IBIS_MAX_DATA];
+    uint8_t value[IBIS_MAX_REGISTER];
+    uint8_t mask[IBIS_MAX_REGISTER];
     uint64_t components; /* of the fields given, for the SA */
     bool exact_modifier; /* the user chose it, so no bit is added */
 };

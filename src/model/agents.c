@@ -3,12 +3,13 @@
 
 #include "fabric/store.h"
 #include "model/faults.h"
+#include "model/modules.h"
 
 #include <string.h>
 
 static const struct model_attribute *const tables[] = {
     ibis_model_node_attributes, ibis_model_port_attributes,     ibis_model_table_attributes,
-    ibis_model_perf_attributes, ibis_model_mellanox_attributes,
+    ibis_model_perf_attributes, ibis_model_mellanox_attributes, ibis_model_register_attributes,
 };
 
 static const struct model_attribute *find_attribute(const struct model_request *request)

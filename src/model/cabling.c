@@ -1,6 +1,7 @@
 /* The commands that change cables, and that stage split ports, planes and aggregation nodes. */
 #include "model/control.h"
 #include "model/links.h"
+#include "model/modules.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -25,6 +26,8 @@ static bool move_cables(const struct model_command *command, bool pulled)
         found |= port->peer != NULL;
         if (port->peer != NULL && port->pulled != pulled) {
             port->pulled = port->peer->pulled = pulled;
+            ibis_model_end_trouble(port);
+            ibis_model_end_trouble(port->peer);
             ibis_model_retrain(port, 0);
         }
     }

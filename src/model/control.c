@@ -5,6 +5,7 @@
 #include "model/counters.h"
 #include "model/faults.h"
 #include "model/links.h"
+#include "model/modules.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -27,8 +28,8 @@ bool ibis_model_read_fields(const struct ibis_layout *layout, const char *text, 
     struct ibis_patch patch = {0};
     if (!ibis_encode(layout, text, &patch, error))
         return false;
-    memcpy(value, patch.value, sizeof patch.value);
-    memcpy(mask, patch.mask, sizeof patch.mask);
+    memcpy(value, patch.value, IBIS_MAX_DATA);
+    memcpy(mask, patch.mask, IBIS_MAX_DATA);
     return true;
 }
 
@@ -244,6 +245,16 @@ static const struct verb {
      "changes any fields, read-only ones too"},
     {"get", get, PORTS, 1, 2, "NODE PORT ATTRIBUTE ?MODIFIER?",
      "gives an attribute's bytes, in hexadecimal"},
+    {"module", ibis_model_stage_module, PORTS, 2, MANY,
+     "NODE PORT ?-temperature C? ?-rx DBM? ?-tx DBM? ?-lane N? ?-type active|optical|copper|none? "
+     "?-standard sff8636|cmis? ?-vendor TEXT? ?-part TEXT? ?-serial TEXT? ?-length METRES?",
+     "changes what a port's module says of itself"},
+    {"ber", ibis_model_stage_ber, PORTS, 2, 6,
+     "NODE PORT ?-raw RATE? ?-effective RATE? ?-symbol RATE?", "sets a port's bit error rates"},
+    {"down", ibis_model_stage_down, ONE_PORT, 1, 1, "NODE PORT REASON",
+     "takes a link down, for a reason that the port then gives"},
+    {"carriers", ibis_model_stage_carriers, NODE, 0, 4, "NODE ?blocks? ?tlv? ?smp? ?cableinfo?",
+     "chooses the ways in which a node gives its registers and modules"},
     {"loss", loss, NODE, 1, 5, "NODE PERCENT ?-port N? ?-attribute ATTRIBUTE?",
      "loses MADs that enter a node"},
     {"agent", agent, NODE, 1, MANY,

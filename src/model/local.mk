@@ -19,7 +19,10 @@ libcore_la_SOURCES += \
 	src/model/links.c \
 	src/model/links.h \
 	src/model/mellanox.c \
+	src/model/memory.c \
 	src/model/model.h \
+	src/model/modules.c \
+	src/model/modules.h \
 	src/model/nodeinfo.c \
 	src/model/nodes.c \
 	src/model/partitions.c \
@@ -27,7 +30,9 @@ libcore_la_SOURCES += \
 	src/model/portinfo.c \
 	src/model/receive.c \
 	src/model/recorded.c \
+	src/model/registers.c \
 	src/model/staged.c \
 	src/model/state.h \
 	src/model/tables.c \
 	src/model/traps.c
+libcore_la_LIBADD += -lm

@@ -2,6 +2,7 @@
 #include "fabric/store.h"
 #include "model/faults.h"
 #include "model/links.h"
+#include "model/modules.h"
 
 #include <string.h>
 
@@ -66,6 +67,10 @@ bool ibis_model_take_readings(struct ibis_model *model, const struct ibis_fabric
     const char *name = NULL;
     for (size_t i = 0; taken && (name = ibis_store_name(fabric, i)) != NULL; i++)
         taken = take_attribute(model, fabric, name);
+    for (size_t i = 0; i < fabric->node_count && ibis_store_name(fabric, 0) != NULL; i++)
+        for (unsigned number = 0; taken && number <= fabric->nodes[i]->port_count; number++)
+            taken = ibis_model_take_registers(&model->nodes[i]->ports[number],
+                                              &fabric->nodes[i]->ports[number]);
     for (size_t i = 0; i < fabric->node_count; i++)
         routed |= model->nodes[i]->unicast.size > 0;
     for (size_t i = 0; i < fabric->node_count; i++) {

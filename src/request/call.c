@@ -49,6 +49,8 @@ static bool refuse_option(const struct ibis_parser *parser, const char *word)
     ibis_fail_more(parser->error, ": %s takes", layout != NULL ? layout->name.text : "send");
     for (size_t i = 0; layout != NULL && i < layout->modifier_count; i++)
         ibis_fail_more(parser->error, " -%s", layout->modifiers[i].name.text);
+    if (layout != NULL && layout->is_register)
+        ibis_fail_more(parser->error, " -carrier");
     for (int i = 0; i < IBIS_REQUEST_OPTIONS; i++)
         if (applies(parser, i))
             ibis_fail_more(parser->error, " %s", ibis_request_options[i].name);
@@ -63,6 +65,8 @@ static const char **slot_of(struct ibis_parser *parser, const char *word, bool *
     for (size_t i = 0; layout != NULL && i < layout->modifier_count; i++)
         if (strcasecmp(layout->modifiers[i].name.text, word + 1) == 0)
             return &parser->modifiers[i];
+    if (layout != NULL && layout->is_register && strcasecmp(word, "-carrier") == 0)
+        return &parser->carrier;
     const int option = ibis_find_word(word, ibis_request_options, sizeof *ibis_request_options);
     if (option < 0 || !applies(parser, option))
         return NULL;

@@ -1,8 +1,31 @@
 /* What a request's result holds, or why it failed. */
+#include "mad/carriers.h"
 #include "request/call.h"
 
 #include <ibis/fields.h>
 #include <inttypes.h>
+
+/* Such as "PDDR port 7 page 3 at LID 4: ". */
+static void name_register(const struct ibis_call *call, struct ibis_error *error)
+{
+    const struct ibis_transaction *request = &call->job.request;
+    struct ibis_error subject = {.message = ""};
+    struct ibis_cargo cargo;
+    ibis_carrier_open(request->mad, &cargo);
+    for (size_t i = 0; i < call->layout->modifier_count; i++) {
+        const struct ibis_modifier *part = &call->layout->modifiers[i];
+        if (part->field->offset + part->width > 8 * cargo.room)
+            continue;
+        const uint64_t value =
+            ibis_bits_get(request->mad + cargo.start, part->field->offset, part->width);
+        if (value != part->preset || part->required)
+            ibis_fail_more(&subject, " %s %" PRIu64, part->name.text, value);
+    }
+    char target[IBIS_ADDRESS_TEXT_SIZE];
+    ibis_address_format(&request->address, target);
+    ibis_fail_within(error, "register %s%s at %s: ", call->layout->name.text, subject.message,
+                     target);
+}
 
 /* Puts "Get PortInfo port 7 at LID 4: " before the message. */
 static void name_subject(const struct ibis_call *call, struct ibis_error *error)
@@ -102,13 +125,17 @@ bool ibis_call_conclude(const struct ibis_call *call, const struct ibis_port *po
         explain_timeout(port, &call->job, result->tries, error);
     } else if (result->outcome == IBIS_REFUSED) {
         ibis_fail(error, IBIS_FAULT_STATUS, "refused with status 0x%04x: %s", result->status,
-                  ibis_status_text(result->reply[IBIS_AT_CLASS], result->status));
+                  call->job.request.access.layout != NULL
+                      ? ibis_carrier_status_text(result->status)
+                      : ibis_mad_status_text(result->reply, result->status));
         error->number = result->status;
     } else if (find_records(call, result, records, error)) {
         return true;
     }
     records->count = 0;
-    if (call != NULL)
+    if (call != NULL && call->layout != NULL && call->layout->is_register)
+        name_register(call, error);
+    else if (call != NULL)
         name_subject(call, error);
     if (result->uncertain)
         ibis_fail_more(error, "; outcome unknown: a write went unanswered, so read it back");

@@ -3,6 +3,7 @@
 #include "request/parser.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 static bool choose_class(struct ibis_parser *parser)
 {
@@ -46,6 +47,11 @@ static bool read_modifier(struct ibis_parser *parser, const struct ibis_modifier
     if (word == NULL && modifier->required)
         return ibis_refuse(parser->error, "%s needs -%s", parser->call->layout->name.text, name);
     uint64_t value = modifier->preset;
+    for (size_t i = 0; word != NULL && field != NULL && i < field->constant_count; i++)
+        if (strcasecmp(word, field->constants[i].name.text) == 0) {
+            value = field->constants[i].value;
+            word = NULL;
+        }
     if (!ibis_read_number(word, name, modifier->min, modifier->max, &value, parser->error))
         return false;
     patch->exact_modifier |= word != NULL && modifier->set_if != NULL;
@@ -109,6 +115,11 @@ bool ibis_parse_typed(struct ibis_parser *parser)
     struct ibis_call *call = parser->call;
     const struct ibis_layout *layout = call->layout;
     struct ibis_patch patch = {0};
+    call->numeric = parser->given[IBIS_OPTION_NUMERIC] != NULL;
+    call->raw = parser->given[IBIS_OPTION_RAW] != NULL;
+    if (layout->is_register)
+        return ibis_check_register_words(parser) && read_patch(parser, &patch) &&
+               ibis_parse_register(parser, &patch);
     if (!choose_class(parser) || !read_patch(parser, &patch) ||
         !ibis_parse_header(parser, patch.components))
         return false;
@@ -116,8 +127,6 @@ bool ibis_parse_typed(struct ibis_parser *parser)
     struct ibis_transaction *request = &call->job.request;
     const uint8_t mgmt_class = parser->header.mgmt_class;
     const uint32_t start = ibis_layout_data_offset(layout, mgmt_class);
-    call->numeric = parser->given[IBIS_OPTION_NUMERIC] != NULL;
-    call->raw = parser->given[IBIS_OPTION_RAW] != NULL;
     call->data_offset = start;
     call->table = parser->verb == IBIS_QUERY;
     request->acts = layout->acts;

@@ -45,6 +45,7 @@ Tcl_Obj *ibis_cmd_mask_keys(const struct ibis_registry *registry, const uint8_t 
 
 /* describe.c */
 Tcl_Obj *ibis_cmd_layout_names(Tcl_Interp *interp);
+Tcl_Obj *ibis_cmd_register_names(Tcl_Interp *interp);
 Tcl_Obj *ibis_cmd_layout(const struct ibis_layout *layout);
 /* Owner -> field -> name -> bit, flattened. */
 Tcl_Obj *ibis_cmd_capabilities(void);

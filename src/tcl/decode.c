@@ -66,7 +66,7 @@ static Tcl_Obj *decode_entry(const struct ibis_field *field, const uint8_t *data
     case IBIS_TYPE_STRING:
         return ibis_new_text(bytes, size);
     case IBIS_TYPE_BYTES: {
-        char text[2 * IBIS_MAX_DATA + 1];
+        char text[2 * IBIS_MAX_REGISTER + 1];
         for (size_t i = 0; i < size; i++)
             snprintf(text + 2 * i, 3, "%02" PRIx8, bytes[i]);
         return Tcl_NewStringObj(text, (int)(2 * size));
@@ -209,7 +209,7 @@ ibis_code ibis_cmd_decode(Tcl_Interp *interp, const struct ibis_layout *layout, 
     if (!ibis_read_bytes(bytes, "the attribute", &source, &size, &error) ||
         !ibis_layout_fits(layout, size, &error))
         return ibis_throw(interp, &error);
-    uint8_t data[IBIS_MAX_DATA]; /* a copy, in case the selection is the same Tcl value */
+    uint8_t data[IBIS_MAX_REGISTER]; /* a copy, in case the selection is the same Tcl value */
     memcpy(data, source, layout->size);
     if (!ibis_check_selection(layout, selection, &error))
         return ibis_throw(interp, &error);
@@ -222,12 +222,13 @@ ibis_code ibis_cmd_decode(Tcl_Interp *interp, const struct ibis_layout *layout, 
 ibis_code ibis_cmd_encode(Tcl_Interp *interp, const struct ibis_layout *layout, const char *fields,
                           const uint8_t *bytes, size_t size)
 {
-    if (size > IBIS_MAX_DATA)
-        return ibis_throw_argument(interp, "an attribute has at most %d bytes, not %zu",
-                                   IBIS_MAX_DATA, size);
+    const uint32_t most = MAX(layout->size, IBIS_MAX_DATA);
+    if (size > most)
+        return ibis_throw_argument(interp, "an attribute has at most %" PRIu32 " bytes, not %zu",
+                                   most, size);
     struct ibis_patch patch = {0};
     struct ibis_error error;
-    ibis_patch_bytes(&patch, 0, IBIS_MAX_DATA, bytes, size);
+    ibis_patch_bytes(&patch, 0, most, bytes, size);
     if (!ibis_encode(layout, fields, &patch, &error))
         return ibis_throw(interp, &error);
     return ibis_return(interp, Tcl_NewByteArrayObj(patch.value, (int)MAX(size, layout->size)));

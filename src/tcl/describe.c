@@ -12,17 +12,27 @@ static Tcl_Obj *name_or_number(const char *name, uint8_t number)
     return name != NULL ? ibis_new_string(name) : ibis_new_number(number);
 }
 
-Tcl_Obj *ibis_cmd_layout_names(Tcl_Interp *interp)
+static Tcl_Obj *names_of(Tcl_Interp *interp, bool registers)
 {
     struct ibis_state *state = ibis_state_of(interp);
     Tcl_Obj *names = Tcl_NewObj();
     for (const struct ibis_layout *layout = state->registry.newest; layout != NULL;
          layout = layout->older) {
         Tcl_Obj *const name = ibis_label(state, layout->name);
-        if (!layout->replaced && layout->class_count > 0)
+        if (!layout->replaced && (registers ? layout->is_register : layout->class_count > 0))
             Tcl_ListObjReplace(NULL, names, 0, 0, 1, &name);
     }
     return names;
+}
+
+Tcl_Obj *ibis_cmd_layout_names(Tcl_Interp *interp)
+{
+    return names_of(interp, false);
+}
+
+Tcl_Obj *ibis_cmd_register_names(Tcl_Interp *interp)
+{
+    return names_of(interp, true);
 }
 
 static Tcl_Obj *describe_conditions(const struct ibis_field *field)
@@ -114,6 +124,8 @@ Tcl_Obj *ibis_cmd_layout(const struct ibis_layout *layout)
     ibis_dict_put(dict, "fields", fields);
     ibis_dict_put(dict, "acts", ibis_new_number(layout->acts));
     ibis_dict_put(dict, "declared", ibis_new_number(!layout->built_in));
+    if (layout->is_register)
+        ibis_dict_put(dict, "register", ibis_new_number(layout->id));
     return dict;
 }
 

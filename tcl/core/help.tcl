@@ -178,6 +178,7 @@ proc ::ibis::help::Attribute {info} {
         lappend parts "Class [join [ClassNames $info] {, }]$vendor; attribute [format 0x%04x $id];\
             $size bytes; [join $methods {, }]."
     }
+    if {[dict exists $info register]} {lappend parts "Access register [format 0x%04x $id]; $size bytes."}
     if {[llength $modifiers]} {
         lappend parts [Indented {} [lmap modifier $modifiers {ModifierRow $modifier}]]
     }

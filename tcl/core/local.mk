@@ -17,6 +17,7 @@ nobase_dist_package_DATA += \
 	tcl/core/options.tcl \
 	tcl/core/ports.tcl \
 	tcl/core/printers.tcl \
+	tcl/core/registers.tcl \
 	tcl/core/report.tcl \
 	tcl/core/requests.tcl \
 	tcl/core/results.tcl \

@@ -121,7 +121,7 @@ proc ::ibis::sim::model::counter {model name port counter args} {
 proc ::ibis::sim::model::act {model action arguments options given} {
     set words {}
     foreach argument $arguments {
-        set key [string tolower [string trim $argument ?]]
+        set key [string tolower [string trim $argument ?.]]
         if {![dict exists $given $key]} continue
         set value [dict get $given $key]
         if {$key in {node peer}} {set value [node $model $value]}
@@ -130,7 +130,7 @@ proc ::ibis::sim::model::act {model action arguments options given} {
                 && [dict get $model nodes [nodes::find $model [dict get $given node]] type] ne "Switch"} {
             set value 1
         }
-        lappend words $value
+        lappend words {*}[if {[string match *...* $argument]} {set value} else {list $value}]
     }
     foreach row $options {
         lassign $row option takes

@@ -90,6 +90,27 @@ namespace eval ::ibis::sim {
             "Makes an adapter's ports the planes of one port."] \
         aggregation [list Aggregation NODE [list $waitOption] \
             "Adds an aggregation node behind a switch's last port, and returns its GUID."] \
+        module {{Control module} {NODE PORT} {
+            {-temperature C "in degrees Celsius"}
+            {-rx DBM "the power that it receives"}
+            {-tx DBM "the power that it sends"}
+            {-lane N "the one lane that -rx and -tx change, from 1"}
+            {-type TYPE "active, optical, copper or none"}
+            {-standard NAME "sff8636 or cmis"}
+            {-vendor TEXT "its maker"}
+            {-part TEXT "its part number"}
+            {-serial TEXT "its serial number"}
+            {-length METRES "the cable's length"}
+        } "Changes what a port's module says of itself."} \
+        ber {{Control ber} {NODE PORT} {
+            {-raw RATE "before error correction"}
+            {-effective RATE "after it"}
+            {-symbol RATE "after retransmission too"}
+        } "Sets a port's bit error rates."} \
+        down [list {Control down} {NODE PORT REASON} [list $waitOption] \
+            "Takes a link down for a reason, such as heat or unplugged, until `relink`."] \
+        carriers {{Control carriers} {NODE ?CARRIER...?} {}
+            "Makes a node answer only these: blocks, tlv, smp and cableinfo."} \
         defect {{Control defect} {NODE NAME ?ATTRIBUTE? ?FIELD?} {} "Makes a node break one rule."} \
         defects {{Control defects} {} {} "The rules that a node can be made to break."} \
         heal {{Control heal} NODE {} "Ends a node's loss, agent, vl15 and defect."}]

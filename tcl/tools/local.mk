@@ -5,6 +5,10 @@ nobase_dist_package_DATA += \
 	tcl/test/test.tcl \
 	tcl/tools/bringup.tcl \
 	tcl/tools/bringupguard.tcl \
+	tcl/tools/cables.tcl \
+	tcl/tools/cables/findings.tcl \
+	tcl/tools/cables/memory.tcl \
+	tcl/tools/cables/read.tcl \
 	tcl/tools/conform.tcl \
 	tcl/tools/conformchecks.tcl \
 	tcl/tools/conformstatus.tcl \
