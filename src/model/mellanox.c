@@ -32,6 +32,15 @@ static uint16_t set_port_info(struct model_request *request)
     return MODEL_OK;
 }
 
+/* vendstat asks for this before anything else. */
+static uint16_t get_class_info(struct model_request *request)
+{
+    ibis_put(request->data, IBIS_ClassPortInfo_BaseVersion, 1);
+    ibis_put(request->data, IBIS_ClassPortInfo_ClassVersion, 1);
+    ibis_put(request->data, IBIS_ClassPortInfo_RespTimeValue, 18);
+    return MODEL_OK;
+}
+
 static uint64_t seconds_up(const struct model_node *node)
 {
     return (uint64_t)(node->model->now - node->booted) / MODEL_MICROSECONDS;
@@ -55,6 +64,8 @@ static uint16_t stage_general_info(struct model_request *request)
 
 const struct model_attribute ibis_model_mellanox_attributes[] = {
     {IBIS_CLASS_SMP, IBIS_MlnxExtPortInfo_ID, MODEL_MELLANOX_ONLY, get_port_info, set_port_info},
+    {MODEL_CLASS_VENDOR, IBIS_ClassPortInfo_ID, MODEL_MELLANOX_ONLY | MODEL_READ_ONLY,
+     get_class_info, NULL},
     {MODEL_CLASS_VENDOR, IBIS_MlnxGeneralInfo_ID, MODEL_MELLANOX_ONLY | MODEL_READ_ONLY,
      get_general_info, stage_general_info},
     {0},
