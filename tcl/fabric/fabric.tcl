@@ -280,7 +280,9 @@ proc ::ibis::fabric::IsOnlyMap {fabric wishes} {
 proc ::ibis::fabric::Map {port fabric needs} {
     set map [create [ibis::c::fabric_map [handle $fabric]]]
     try {
-        $map attach $port
+        try {$map attach $port} trap IBIS {message options} {
+            return -options $options "this needs the live fabric, or a snapshot: $message"
+        }
         set [info object namespace $map]::checked 1
         try {attach $port $map} trap IBIS {message options} {
             foreach need $needs {
