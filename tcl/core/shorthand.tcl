@@ -92,7 +92,7 @@ proc ::ibis::shorthand::Part {verb layout words} {
         if {$isField && ([regexp {\S\s+\S} $word] || [llength $words] - $at > 1)} break
         # A misspelt field must not start a search for a node of that name.
         if {$at == [llength $words] - 1 && ([string trim $word] eq "" || [regexp {\s} $word]
-            && ([IsRecord $verb $layout] || $verb in {set delete}))} break
+            && ($verb in {set delete} || [IsRecord $verb $layout] && ![IsDescription $word]))} break
         incr at
     }
     if {$verb eq "set" && $at == [llength $words] && $at > 2} {set at 1}
@@ -100,6 +100,11 @@ proc ::ibis::shorthand::Part {verb layout words} {
     set fields [lrange $words $at end]
     if {[llength $fields] > 1 && [llength $places]} {set fields [list $fields]}
     list $places $fields
+}
+
+# Whether words that could be a field and its value are rather a node's description.
+proc ::ibis::shorthand::IsDescription {text} {
+    regexp {^".*"|^\S+ +(mlx\d|HCA-|hfi|qib)\S* *(/\S+)?$|Mellanox Technologies|^Voltaire } $text
 }
 
 proc ::ibis::shorthand::FieldNames {layout} {

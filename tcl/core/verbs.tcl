@@ -237,6 +237,8 @@ proc ::ibis::pairs {what value} {
 
 # A user's word, made safe and short for a message.
 proc ::ibis::quote {word} {
+    # A port as ibis prints it has its own quotes.
+    if {[string length $word] <= 72 && [regexp {^"[^"]*"\[\d+\]$} $word]} {return [format::text $word]}
     if {[string length $word] > 60} {set word [string range $word 0 56]...}
     return "\"[format::text $word]\""
 }

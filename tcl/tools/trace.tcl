@@ -5,30 +5,21 @@ package require ibis::tools
 
 namespace eval ::ibis::tool::trace {
     namespace path ::ibis::tool
+    variable mostWays 256
 }
 
 proc ::ibis::tool::trace::Verb {port args} {
     set given [ibis::parse trace $args]
     ibis::report::build trace $args report {
         ibis::fabric::using $port $given fabric -needs LinearForwardingTable {
-            set from [EndPort $fabric [dict get $given from]]
-            set to [EndPort $fabric [dict get $given to]]
-            set lid [Lid $to [dict get $given to]]
-            set hops {}
-            set problem ""
-            try {
-                Need [$fabric confirm [list [Ref $fabric $from] [Ref $fabric $to]] -optional]
-                Follow $fabric $from $to $lid hops
-            } trap {TRACE UNREAD} problem {
-                $report gap $problem
-            } trap TRACE {problem options} {
-                lassign [dict get $options -errorcode] - check at
-                $report finding $check error $problem {*}[dict filter $at key node name port]
-            }
-            $report add hops -dicts $hops
-            $report set from [Stop $from] to [Stop $to] lid $lid reached [expr {$problem eq ""}] problem $problem \
-                length [llength $hops]
-            if {[llength $hops] > 2} {
+            set ways [lmap {from to} [Pairs $fabric [dict get $given from] [dict get $given to]] {
+                Way $report $fabric $from $to [Lid $to [dict get $given to]]
+            }]
+            # The keys of a single way are those of the first that fails.
+            set failing [lsearch [lmap way $ways {dict get $way reached}] 0]
+            $report set {*}[lindex $ways [expr {max($failing, 0)}]]
+            if {[llength $ways] > 1} {$report set ways $ways}
+            if {[tcl::mathfunc::max {*}[lmap way $ways {dict get $way length}]] > 2} {
                 package require ibis::tools::routes
                 $report add findings -dicts [routes::adaptive $fabric]
             }
@@ -36,10 +27,56 @@ proc ::ibis::tool::trace::Verb {port args} {
     }
 }
 
-proc ::ibis::tool::trace::EndPort {fabric place} {
-    set port [ibis::place::one $fabric $place]
-    if {[isEndPort $port]} {return $port}
-    $fabric port -id [dict get $port node] -port 0
+# Adds the hops of one way to the report, and returns how it ended.
+proc ::ibis::tool::trace::Way {report fabric from to lid} {
+    set hops {}
+    set problem ""
+    try {
+        Need [$fabric confirm [list [Ref $fabric $from] [Ref $fabric $to]] -optional]
+        Follow $fabric $from $to $lid hops
+    } trap {TRACE UNREAD} problem {
+        $report gap $problem
+    } trap TRACE {problem options} {
+        lassign [dict get $options -errorcode] - check at
+        $report finding $check error $problem {*}[dict filter $at key node name port]
+    }
+    $report add hops -dicts $hops
+    dict create from [Stop $from] to [Stop $to] lid $lid reached [expr {$problem eq ""}] problem $problem \
+        length [llength $hops]
+}
+
+# Two hosts with like adapters talk rail by rail. Otherwise every source goes with every destination.
+proc ::ibis::tool::trace::Pairs {fabric fromPlace toPlace} {
+    variable mostWays
+    lassign [lmap place [list $fromPlace $toPlace] {EndPorts $fabric $place}] sources targets
+    set rails [Rails $sources]
+    if {[llength $rails] > 1 && $rails eq [Rails $targets] && $sources ne $targets} {
+        return [concat {*}[lmap from $sources to $targets {list $from $to}]]
+    }
+    if {[set count [expr {[llength $sources] * [llength $targets]}]] > $mostWays} {
+        ibis::refuse "that is $count ways, and trace shows at most $mostWays: `ibis routes -check` follows them all"
+    }
+    concat {*}[lmap from $sources {concat {*}[lmap to $targets {list $from $to}]}]
+}
+
+# The names of the adapters, if all are in one host.
+proc ::ibis::tool::trace::Rails {ports} {
+    set names [lmap port $ports {string trim [dict get $port name]}]
+    set hosts [lsort -unique [lmap name $names {ibis::place::host $name}]]
+    if {[llength $hosts] != 1 || [lindex $hosts 0] eq ""} return
+    lmap name $names {string range $name [string length [lindex $hosts 0]] end}
+}
+
+# A switch is its port 0, and a whole adapter its first port. Planes are one port.
+proc ::ibis::tool::trace::EndPorts {fabric place} {
+    concat {*}[lmap {id numbers} [ibis::place::nodes $fabric [list $place]] {
+        set main [$fabric port -id $id]
+        if {[dict get $main type] eq "Switch" || ![llength $numbers] || $numbers eq [dict get $main planes]} {
+            list $main
+        } else {
+            lmap number $numbers {$fabric port -id $id -port $number}
+        }
+    }]
 }
 
 proc ::ibis::tool::trace::Ref {fabric port} {
@@ -137,6 +174,10 @@ proc ::ibis::tool::trace::Exit {fabric id lid} {
 
 proc ::ibis::tool::trace::Summary {result args} {
     dict with result {}
+    if {[dict exists $result ways]} {
+        return [list [count [llength $ways] way] \
+            "[llength [lsearch -all [lmap way $ways {dict get $way reached}] 1]] reach their end"]
+    }
     set way "from [nodeLabel $from] (LID [dict get $from lid]) to [nodeLabel $to] (LID $lid)"
     if {$reached} {return [list "[count $length hop] $way"]}
     list [expr {[llength $gaps] ? "the way $way is not known: $problem" : "no way $way"}]
@@ -148,7 +189,7 @@ ibis::verb trace ::ibis::tool::trace::Verb [list \
     examples {{ibis trace host-0-0-0 host-3-1-1} {ibis trace 1 36  # by LID}} \
     arguments {FROM TO} \
     options [list $ibis::fabric::option] \
-    details "FROM and TO are places. With an LMC, name TO by the LID whose way you want." \
+    details "FROM and TO are places, and two hosts are traced rail by rail.\nWith an LMC, name TO by the LID whose way you want." \
     report [list findings findings gaps gaps checks {dead-end loop} \
         tables {hops {
             {hop Hop number} {exit From string table} {entry To string table}
@@ -156,5 +197,7 @@ ibis::verb trace ::ibis::tool::trace::Verb [list \
             {to.node - string} {to.name - string} {to.port - number} {to.lid LID number} {to.guid GUID string}
             {width - name} {speed - name} {gbps - number} {rate Rate string table}
         }} \
-        values [list from $ibis::tool::endShape to $ibis::tool::endShape lid number reached boolean length number] \
+        values [list from $ibis::tool::endShape to $ibis::tool::endShape lid number reached boolean length number \
+            ways [list list [list dict [list from $ibis::tool::endShape to $ibis::tool::endShape lid number \
+                reached boolean length number]]]] \
         summary ::ibis::tool::trace::Summary]]
