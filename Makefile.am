@@ -36,6 +36,7 @@ include src/tcl/local.mk
 include swig/local.mk
 include src/shell/local.mk
 include pkgIndex/local.mk
+include tcl/checks/local.mk
 include tcl/core/local.mk
 include tcl/fabric/local.mk
 include tcl/legacy/local.mk

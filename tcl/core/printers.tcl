@@ -288,9 +288,9 @@ oo::class create ::ibis::report::Junit {
 
     method End {status} {
         set gaps [my Gaps]
-        set skipped [if {[dict exists $result [dict get $layout skipped]]} {
-            dict get $result [dict get $layout skipped]
-        }]
+        set skipped [dict merge {*}[lmap key [dict get $layout skipped] {
+            if {[dict exists $result $key]} {dict get $result $key}
+        }]]
         set checks {}
         foreach check [concat [dict get $layout checks] [dict keys $skipped] \
             [lmap key [dict keys $found] {lindex $key 0}]] {dict set checks $check {}}

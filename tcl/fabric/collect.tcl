@@ -76,11 +76,23 @@ oo::define ::ibis::Fabric {
 
     # Adds a gap, and warns of it once.
     method miss {message} {
-        if {[dict exists $missed $message]} return
+        if {[dict exists $missed $message]} {
+            dict incr missed $message
+            return
+        }
         set most [ibis::fabric::maxWarnings]
         if {[dict size $missed] < $most} {ibis::warn $message}
         if {[dict size $missed] == $most} {ibis::warn "there are more gaps; --json lists all"}
-        dict set missed $message {}
+        dict set missed $message 1
         return
+    }
+
+    # Runs BODY, and returns the gaps that it has met, whether or not they were new.
+    method missing {body} {
+        set before $missed
+        uplevel 1 $body
+        dict keys [dict filter $missed script {message count} {
+            expr {![dict exists $before $message] || [dict get $before $message] != $count}
+        }]
     }
 }

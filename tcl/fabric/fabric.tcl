@@ -221,8 +221,8 @@ proc ::ibis::fabric::snapshotOf {port} {
 proc ::ibis::fabric::using {port options variable args} {
     upvar 1 $variable result
     set body [lindex $args end]
-    set wishes [ibis::parseWith {} {{-needs ATTRIBUTES {} {}} {-live} {-report REPORT {} {}}} [lrange $args 0 end-1] \
-        {ibis::fabric::using PORT OPTIONS VARIABLE ?-needs ATTRIBUTES? ?-live? ?-report REPORT? BODY}]
+    set wishes [ibis::parseWith {} {{-needs ATTRIBUTES {} {}} {-live} {-quiet} {-report REPORT {} {}}} [lrange $args 0 end-1] \
+        {ibis::fabric::using PORT OPTIONS VARIABLE ?-needs ATTRIBUTES? ?-live? ?-quiet? ?-report REPORT? BODY}]
     set word [if {[dict exists $options fabric]} {dict get $options fabric}]
     set borrowed [isFabric $word]
     set prefix [if {!$borrowed && $word ne ""} {string cat [ibis::files::label $word] ": "}]
@@ -247,7 +247,7 @@ proc ::ibis::fabric::using {port options variable args} {
         # A tool that is lent a fabric has only its own gaps, and leaves none behind.
         namespace upvar [info object namespace $fabric] missed missed
         lassign [list $missed {}] earlier missed
-        warn $fabric $prefix
+        if {![dict get $wishes quiet]} {warn $fabric $prefix}
         set result $fabric
         set code [catch {uplevel 1 $body} value outcome]
         if {$code != 1 && [dict get $wishes report] ne ""} {

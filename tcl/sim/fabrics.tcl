@@ -5,9 +5,10 @@ namespace eval ::ibis::sim::fabrics {
     variable maxNodes 49151
 
     # The model's own, the default first. `nodes` is a command that returns them, `equipment` names
-    # a row below, and `stage` lists the actions to run once OpenSM has brought the fabric up.
+    # a row below, and `stage` the part of this package that plants faults once OpenSM has run.
     variable builtIn {
         cluster {nodes {fatTree 4} equipment site stage {}}
+        faulty {nodes {fatTree 4} equipment site stage faulty}
     }
 
     # For hosts and for switches: the first GUID, the step to the next, the step to its port's,

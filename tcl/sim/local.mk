@@ -1,5 +1,6 @@
 nobase_dist_package_DATA += \
 	tcl/sim/fabrics.tcl \
+	tcl/sim/faulty.tcl \
 	tcl/sim/ibsim.tcl \
 	tcl/sim/model.tcl \
 	tcl/sim/native.tcl \

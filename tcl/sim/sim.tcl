@@ -194,7 +194,10 @@ proc ::ibis::sim::Start {- given} {
         dict set running $sim [dict create engine $engine opensm {} node [dict get $engine origin]]
         dict set running $sim node [Node $sim $given]
         if {![dict get $given nosm]} {StartSm $sim $given}
-        foreach action [dict get $engine stage] {Act $sim {*}$action}
+        if {[set stage [dict get $engine stage]] ne ""} {
+            package require ibis::sim::$stage
+            ${stage}::stage [list ::ibis::sim::Act $sim]
+        }
         if {[dict get $given once]} {StopSm $sim}
         set ready 1
     } finally {

@@ -86,20 +86,34 @@ proc ::ibis::tool::counters::AboveZero {fabric refs attribute fields} {
 }
 
 # The countable ports that have counted an error. A switch that can sum up its ports is asked about
-# each only if the sum shows one.
-proc ::ibis::tool::counters::erring {fabric refs} {
+# each only if the sum shows one. ARGS are options of `collect`.
+proc ::ibis::tool::counters::erring {fabric refs args} {
     set found {}
     foreach {plan members} [ByPlan $fabric $refs] {
         set source [dict get $plan errorSource]
         if {[$fabric live] ne ""} {
-            $fabric collect AllPorts:$source $members -optional
+            $fabric collect AllPorts:$source $members -optional {*}$args
             set members [concat [$fabric filter $members [list AllPorts:$source@cause ne {}]] \
                 [lsort -unique -integer [AboveZero $fabric $members AllPorts:$source [dict get $plan faults]]]]
         }
-        $fabric collect $source $members
+        $fabric collect $source $members {*}$args
         lappend found {*}[AboveZero $fabric $members $source [dict get $plan faults]]
     }
     lsort -unique -integer $found
+}
+
+# Ref -> counter -> its value and whether it is saturated, for each error counter that is not 0.
+proc ::ibis::tool::counters::errors {fabric refs args} {
+    variable errors
+    set refs [erring $fabric $refs {*}$args]
+    set counted {}
+    dict for {name found} [values $fabric $refs $errors] {
+        lassign $found column full
+        foreach row [lsearch -all -glob $column {[1-9]*}] {
+            dict set counted [lindex $refs $row] $name [list [lindex $column $row] [expr {$row in $full}]]
+        }
+    }
+    lsort -stride 2 -integer $counted
 }
 
 # The ports of which `erring` could learn nothing, neither from them nor from their switch's sum.

@@ -1,0 +1,30 @@
+ibis::checks::define routes {
+    summary "Every route arrives, and none forms a loop or a credit loop"
+    order 140  needs LinearForwardingTable
+} {
+    package require ibis::tools::routes
+    if {![llength [$fabric select endports -where {lid > 0 lid < 0xc000}]]} {skip "no port has a LID"}
+    set switches [llength [$fabric select nodes -type Switch]]
+    if {!$switches} {skip "the fabric has no switch"}
+    set remark ""
+    foreach finding [ibis::tool::routes::findings $fabric] {
+        dict with finding {}
+        if {$kind eq "adaptive-routing"} {
+            set remark ", which adaptive routing may bypass"
+            continue
+        }
+        dict set finding message "[string map {- " "} $kind]: $message"
+        set options [list -like $kind -follows {unconfigured guids}]
+        if {[dict exists $finding cause]} {
+            set options [list -follows {link-state reachability} -causes lost-link \
+                -over [lmap end $path {$fabric ref -id [dict get $end node] -port [dict get $end port]}]]
+        } elseif {$kind eq "dead-end" && [llength $lids] == 1 && [$fabric exists -lid $lids]} {
+            # The fault may lie with the port that has this LID. If several have it, `ref` refuses.
+            if {[catch {$fabric ref -lid $lids} owner]} {set owner [lindex [$fabric select endports -where [list lid eq $lids]] 0]}
+            if {[$fabric column type $owner] ne "Switch"} {lappend options -about $owner}
+            lappend options -follows {unconfigured guids lids link-state}
+        }
+        adopt $finding {*}$options
+    }
+    string cat [count $switches table] $remark
+}
