@@ -16,8 +16,9 @@ ibis::checks::define routes {
         dict set finding message "[string map {- " "} $kind]: $message"
         set options [list -like $kind -follows {unconfigured guids}]
         if {[dict exists $finding cause]} {
-            set options [list -follows {link-state reachability} -causes lost-link \
-                -over [lmap end $path {$fabric ref -id [dict get $end node] -port [dict get $end port]}]]
+            set exits [lmap end $path {$fabric ref -id [dict get $end node] -port [dict get $end port]}]
+            set isLost [llength [$fabric filter $exits {peer eq {}}]]
+            set options [list -over $exits {*}[if {$isLost} {list -causes lost-link} else {list -follows link-state}]]
         } elseif {$kind eq "dead-end" && [llength $lids] == 1 && [$fabric exists -lid $lids]} {
             # The fault may lie with the port that has this LID. If several have it, `ref` refuses.
             if {[catch {$fabric ref -lid $lids} owner]} {set owner [lindex [$fabric select endports -where [list lid eq $lids]] 0]}
