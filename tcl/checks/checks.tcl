@@ -64,7 +64,7 @@ proc ::ibis::checks::run {name part fabric settings {earlier {}}} {
             $fabric $settings $earlier]
         dict create value $value findings $current(findings) skipped {}
     } trap {CHECK SKIPPED} {reason} {
-        dict create value {} findings {} skipped $reason
+        dict create value {} findings $current(findings) skipped $reason
     } finally {
         unset current
     }

@@ -9,6 +9,9 @@ ibis::checks::define link-rate {
     package require ibis::tools::linkrules
     set expected [if {[dict get $settings expect] ne ""} {ibis::tool::links::parseRate [dict get $settings expect]}]
     if {$expected eq "" && "PortInfo" ni [$fabric attributes]} {
+        # One lane is nobody's choice, except for the planes of XDR.
+        set narrow [$fabric select links -where {link.width eq 1x link.speed ne XDR planes eq {} peer.planes eq {}}]
+        found error $narrow "it runs on one lane" -advice "reseat or replace the cable, then `ibis link reset`"
         skip "the file does not tell what ports support: give -expect"
     }
     set judgement [ibis::tool::links::judge $fabric $expected [dict get $settings strict]]

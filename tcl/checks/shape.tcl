@@ -1,6 +1,6 @@
 ibis::checks::define shape {
     summary "Like switches have like uplinks, and hosts are on their rails"
-    order 170  gather 2
+    order 170  gather 3
 } {
     package require ibis::tools::shape
     foreach finding [ibis::tool::shape::findings $fabric] {

@@ -154,11 +154,13 @@ proc ::ibis::tool::check::AddChecks {report outcomes findings taken explained is
         set others [if {[dict exists $explained $name]} {dict keys [dict remove [dict get $explained $name] $name]}]
         if {[llength $others]} {lappend remarks "see [few $others]"}
         if {[info exists accepts($name)]} {lappend remarks "$accepts($name) accepted"}
-        if {[dict get $outcome skipped] ne ""} {
-            lassign [list skipped [list [dict get $outcome skipped]]] result remarks
-            dict set skipped $name [dict get $outcome skipped]
-        } elseif {[dict exists $worst $name]} {
+        set reason [dict get $outcome skipped]
+        if {$reason ne ""} {set remarks [linsert $remarks 0 $reason]}
+        if {[dict exists $worst $name]} {
             set result [dict get $worst $name]
+        } elseif {$reason ne ""} {
+            set result skipped
+            dict set skipped $name $reason
         } elseif {[llength $others]} {
             set result explained
             dict set told $name "what it found is told under [few $others]"
