@@ -191,17 +191,18 @@ static const struct ibis_rule rules[] = {
     {"SwitchPortCongestionSetting", .only = IBIS_SWITCH},
     {"CACongestionSetting", .only = IBIS_CA},
     {"CongestionControlTable", .only = IBIS_CA},
+    {"MlnxAdaptiveRoutingInfo", measure_mellanox, .only = IBIS_SWITCH},
     {NULL},
 };
 
 static const struct ibis_rule *rule_for(const struct ibis_layout *layout)
 {
     const struct ibis_rule *rule = rules;
-    if (layout->is_register || (layout->built_in && strncmp(layout->name.text, "Mlnx", 4) == 0))
-        return &mellanox_rule;
     while (rule->name != NULL && strcasecmp(rule->name, layout->name.text) != 0)
         rule++;
-    return rule;
+    const bool is_mellanox =
+        layout->is_register || (layout->built_in && strncmp(layout->name.text, "Mlnx", 4) == 0);
+    return rule->name == NULL && is_mellanox ? &mellanox_rule : rule;
 }
 
 static bool take_prefix(const char **name, const char *prefix)

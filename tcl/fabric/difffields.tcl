@@ -95,11 +95,17 @@ proc ::ibis::fabric::diff::Attributes {old new} {
     variable walked
     set seen {}
     lmap name [concat $walked [lsort -unique -dictionary [concat [$old attributes] [$new attributes]]]] {
-        if {[dict exists $seen $name] || $name eq "EntryPort" || [IsIgnored $name *]
+        if {[dict exists $seen $name] || ![IsOfDevice $name] || [IsIgnored $name *]
                 || $name ni $walked && ![Holds $old $name] && ![Holds $new $name]} continue
         dict set seen $name {}
         set name
     }
+}
+
+# A snapshot also holds notes of its own, and the SA's tables.
+proc ::ibis::fabric::diff::IsOfDevice {attribute} {
+    expr {$attribute ni {EntryPort PathSLs}
+        && ([catch {ibis attribute info [LayoutOf $attribute]} info] || [dict get $info classes] ne 3)}
 }
 
 # A pattern without a dot may name the attribute or the field. FIELD * asks about all of them.

@@ -8,8 +8,8 @@ namespace eval ::ibis::fabric {
     # The counters come first, so that they do not show the snapshot's own traffic.
     variable harmless {
         Perf:ClassPortInfo PortCounters PortCountersExtended
-        SMInfo MlnxGeneralInfo MlnxExtPortInfo GUIDInfo LedInfo P_KeyTable VLArbitrationTable
-        LinearForwardingTable MulticastForwardingTable SLtoVLMappingTable
+        SMInfo MlnxGeneralInfo MlnxExtPortInfo PortInfoExtended GUIDInfo LedInfo P_KeyTable VLArbitrationTable
+        LinearForwardingTable MulticastForwardingTable MlnxAdaptiveRoutingInfo SLtoVLMappingTable
     }
 }
 
@@ -29,7 +29,7 @@ proc ::ibis::fabric::harmless {} {
 
 # A node without an agent for a vendor's class is silent. Where all are, nothing is missing.
 proc ::ibis::fabric::isOptional {attribute} {
-    expr {$attribute eq "MlnxGeneralInfo"
+    expr {$attribute in {MlnxGeneralInfo MlnxAdaptiveRoutingInfo}
         || [catch {ibis attribute info [regsub {^.*:} $attribute ""]} info] || [dict get $info declared]}
 }
 

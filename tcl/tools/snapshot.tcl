@@ -33,6 +33,7 @@ proc ::ibis::tool::snapshot::Verb {port args} {
                 set name
             }]
             if {[$fabric live] ne ""} {NoteEntries $port $fabric {*}$refs}
+            if {![llength $refs]} {AskManager $fabric [Names $given without]}
             $fabric save -- $path
             $report set file $path {*}[dict filter [$fabric summary] key nodes links] \
                 attributes [$fabric attributes] bytes [if {$path ne "-"} {file size $path}]
@@ -48,6 +49,17 @@ proc ::ibis::tool::snapshot::NoteEntries {port fabric args} {
         if {[dict get $result status] ne "ok" || [dict get $result value NodeGUID] != $guid} continue
         $fabric put EntryPort $ref [binary format c [dict get $result value LocalPortNum]]
     }
+}
+
+# What only the SA knows, and `check` and `routes` need: its groups, and the SLs of paths in a circle.
+proc ::ibis::tool::snapshot::AskManager {fabric without} {
+    if {![llength [$fabric select endports -where {SMInfo.SMState eq Master}]]} return
+    if {"MCMemberRecord" ni $without} {$fabric collect MCMemberRecord -optional}
+    foreach table {LinearForwardingTable MulticastForwardingTable SLtoVLMappingTable} {
+        if {$table in $without} return
+    }
+    package require ibis::tools::routes
+    routes::analyse $fabric 1
 }
 
 proc ::ibis::tool::snapshot::IsDeclared {name} {
