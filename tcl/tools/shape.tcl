@@ -4,10 +4,10 @@ package require ibis::tools
 
 namespace eval ::ibis::tool::shape {
     namespace path ::ibis::tool
-    namespace export findings
+    namespace export findings groups
 }
 
-# Returns the findings `uplinks` and `rail`. It sends nothing.
+# Returns the findings `uplinks` and `rail`. Each has a few words for a picture as `brief`.
 proc ::ibis::tool::shape::findings {fabric} {
     lassign {} names trunks hosts adapters
     set refs [$fabric select nodes]
@@ -34,6 +34,10 @@ proc ::ibis::tool::shape::findings {fabric} {
     concat [Uplinks $names $trunks $hosts $unread] [Rails $names $adapters]
 }
 
+proc ::ibis::tool::shape::Finding {check brief message args} {
+    dict replace [ibis::report::finding $check warning $message {*}$args] brief $brief
+}
+
 # Switch -> its distance from the leaves. A spine may have a few hosts too, but far fewer than they.
 proc ::ibis::tool::shape::Levels {trunks hosts} {
     set leaves [lmap {id count} $hosts {
@@ -48,7 +52,8 @@ proc ::ibis::tool::shape::Levels {trunks hosts} {
 }
 
 # Lists of the switches that are alike: they share at least half of the switches above them.
-proc ::ibis::tool::shape::Groups {uplinks} {
+# UPLINKS has for each switch a dict of those.
+proc ::ibis::tool::shape::groups {uplinks} {
     set kinds {}
     dict for {id counts} $uplinks {
         if {[dict size $counts]} {dict lappend kinds [lsort [dict keys $counts]] $id}
@@ -100,7 +105,7 @@ proc ::ibis::tool::shape::Uplinks {names trunks hosts unread} {
         dict filter [dict get $trunks $id] script {peer -} {expr {[dict get $levels $peer] > $level}}
     }]
     lassign {} findings norms
-    foreach group [Groups $uplinks] {
+    foreach group [groups $uplinks] {
         lassign [Norm $group $uplinks $hosts] pattern usual usualHosts
         dict lappend norms [dict get $levels [lindex $group 0]] [list $usual $usualHosts $group]
         set differences [lmap id $group {Differences $names [dict get $uplinks $id] $pattern}]
@@ -114,10 +119,12 @@ proc ::ibis::tool::shape::Uplinks {names trunks hosts unread} {
                 || ![dict size [dict filter [dict get $uplinks $id] key {*}[dict keys $pattern]]]} continue
             if {$has + ([dict exists $unread $id] ? [dict get $unread $id] : 0) < $usual} {
                 set message "it has [count $has uplink], where its like have $usual"
+                set brief "$has of $usual uplinks"
             } elseif {$has == $usual && $isRegular && [llength $fewer] in {1 2}} {
                 set message "it has more links than its like to [Few $more], and fewer to others"
+                set brief "uplink astray"
             } else continue
-            lappend findings [ibis::report::finding uplinks warning $message node $id name [dict get $names $id] \
+            lappend findings [Finding uplinks $brief $message node $id name [dict get $names $id] \
                 {*}[if {[llength $fewer]} {list advice "check its cables to [Few $fewer]"}]]
         }
     }
@@ -147,7 +154,7 @@ proc ::ibis::tool::shape::ShortGroups {names norms unread} {
         lassign $norm has hosts group
         if {$has >= $most || 2 * $has < $most || 2 * $hosts < $mostHosts || [llength $group] < 2
             || 2 * [llength $group] < [llength $mostGroup] || [dict exists $unread [lindex $group 0]]} continue
-        ibis::report::finding uplinks warning "it and [expr {[llength $group] - 1}] more beside it have\
+        Finding uplinks "$has of $most uplinks" "it and [expr {[llength $group] - 1}] more beside it have\
             [count $has uplink] each, where their like have $most" node [lindex $group 0] \
             name [dict get $names [lindex $group 0]] advice "look for a switch above them that is off"
     }
@@ -205,6 +212,6 @@ proc ::ibis::tool::shape::WrongRail {names rails wrong} {
         set message "it and [ibis::format::text [lindex $found 0 0]] are on each other's rails"
         set advice "swap these two: the cables at [join $ends " and "]"
     }
-    ibis::report::finding rail warning $message node $id name [dict get $names $id] port $port \
+    Finding rail "wrong rail" $message node $id name [dict get $names $id] port $port \
         peer [label [list name [dict get $names $leaf] port $leafPort]] advice $advice
 }
