@@ -4,3 +4,4 @@ EXTRA_DIST += examples/trap-listener.tcl examples/vendor-demo.tcl examples/vendo
 	examples/vendor/client.tcl examples/vendor/thermal.tcl
 EXTRA_DIST += examples/tools/lids/lids.tcl examples/tools/lids/pkgIndex.tcl
 EXTRA_DIST += examples/c/batch.c examples/c/describe.c examples/c/walk.c
+EXTRA_DIST += examples/ring.topo
