@@ -60,8 +60,12 @@ proc ::ibis::tool::draw::Graph {fabric judgement erring unread} {
         set remark [if {[dict get $link faulty] || $fault eq "unknown"} {list [dict get $link remark]}]
         dict create a $a b $b between [list [dict get $a node] [dict get $b node]] fault $fault \
             remark [join [concat $remark [lsort -unique $errors] [lsort -unique $doubts]] "; "] \
-            caption [expr {$fault eq "inactive" ? [dict get $link state]
-                : $fault eq "errors" ? $fault : $fault eq "unchecked" ? "?" : [rate $link]}]
+            caption [switch -- $fault {
+                inactive {dict get $link state}
+                errors {string cat [if {[dict get $link faulty]} {string cat [rate $link] ", "}] errors}
+                unchecked {string cat ?}
+                default {rate $link}
+            }]
     }]
     foreach gap [$fabric gaps] {
         if {[dict get $gap attribute] ne "NodeInfo" || [dict get $gap node] eq ""} continue
