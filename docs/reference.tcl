@@ -28,6 +28,7 @@ proc fieldRow {field} {
     if {[llength $flags]} {lappend notes "any of [constants $flags]"}
     dict for {other values} $when {lappend notes "if $other is [ibis::choices $values]"}
     if {$nochange} {lappend notes "acts when written"}
+    if {$readonly} {lappend notes read-only}
     row $name $offset [if {$count} {string cat $count " x " $width} {set width}] [join $notes "; "]
 }
 

@@ -137,7 +137,7 @@ static void print_field(const struct ibis_field *field)
     NUMBER(field, selector_bit), NUMBER(field, component), NUMBER(field, component_span);
     NUMBER(field, valid.min), NUMBER(field, valid.max), NUMBER(field, valid.stand_in);
     NUMBER(field, flags), NUMBER(field, component_each), NUMBER(field, overlay);
-    NUMBER(field, no_change);
+    NUMBER(field, no_change), NUMBER(field, read_only);
     print_sibling("hidden_by", &field->hidden_by);
     print_sibling("selector", &field->selector);
     if (field->layout != NULL)

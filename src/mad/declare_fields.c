@@ -26,15 +26,17 @@ enum {
     COMPONENT_EACH,
     COMPONENT_SPAN,
     VALID,
+    READ_ONLY,
     OPTIONS,
 };
 
 static const struct ibis_option options[] = {
-    {"-type", true},      {"-enum", true},           {"-flags", true},         {"-count", true},
-    {"-stride", true},    {"-layout", true},         {"-include", false},      {"-when", true},
-    {"-overlay", false},  {"-nochange", false},      {"-hiddenby", true},      {"-select", true},
-    {"-component", true}, {"-componenteach", false}, {"-componentspan", true}, {"-valid", true},
-    {NULL, false},
+    {"-type", true},      {"-enum", true},           {"-flags", true},
+    {"-count", true},     {"-stride", true},         {"-layout", true},
+    {"-include", false},  {"-when", true},           {"-overlay", false},
+    {"-nochange", false}, {"-hiddenby", true},       {"-select", true},
+    {"-component", true}, {"-componenteach", false}, {"-componentspan", true},
+    {"-valid", true},     {"-readonly", false},      {NULL, false},
 };
 
 struct row {
@@ -239,6 +241,7 @@ static bool include(const struct ibis_declaration *declaration, const struct ibi
         *field = included->fields[i];
         field->offset += place->offset;
         field->component += place->component;
+        field->read_only |= place->read_only;
     }
     return true;
 }
@@ -254,7 +257,8 @@ static bool declare_row(struct ibis_declaration *declaration, struct row *row,
                                .component_span = 1,
                                .component_each = given[COMPONENT_EACH] != NULL,
                                .overlay = given[OVERLAY] != NULL,
-                               .no_change = given[NO_CHANGE] != NULL};
+                               .no_change = given[NO_CHANGE] != NULL,
+                               .read_only = given[READ_ONLY] != NULL};
     if (!ibis_read_u32(row->offset, "the offset", 0, MAX_BITS, &field.offset, error) ||
         !ibis_read_u32(row->width, "the width", 0, MAX_BITS, &field.width, error) ||
         !ibis_read_u32(given[COUNT], "-count", 0, MAX_BITS, &field.count, error) ||

@@ -69,7 +69,7 @@ struct ibis_field {
     } valid;
     uint32_t component, component_span; /* its first bit in an SA mask, and how many it has */
     bool flags;                         /* the constants are bits */
-    bool component_each, overlay, no_change;
+    bool component_each, overlay, no_change, read_only;
 };
 
 struct ibis_modifier {

@@ -39,6 +39,8 @@ static bool check_shape(const struct ibis_field *field, struct ibis_error *error
     if (!number && (field->constant_count != 0 || field->no_change || field->hidden_by.name ||
                     field->valid.max != 0))
         return refuse(error, field, "must be an integer to take these options");
+    if (field->read_only && field->no_change)
+        return refuse(error, field, "cannot be read-only and act when written");
     for (size_t i = 0; i < field->constant_count; i++)
         if (field->constants[i].value > ibis_bits_max(field->width))
             return refuse(error, field, "has a named value that does not fit");

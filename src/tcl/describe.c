@@ -48,6 +48,17 @@ static Tcl_Obj *describe_conditions(const struct ibis_field *field)
     return conditions;
 }
 
+static Tcl_Obj *describe_valid(const struct ibis_valid *valid)
+{
+    Tcl_Obj *list = Tcl_NewObj();
+    if (valid->max != 0) {
+        ibis_append(list, ibis_new_number(valid->min));
+        ibis_append(list, ibis_new_number(valid->max));
+        ibis_append(list, ibis_new_number(valid->stand_in));
+    }
+    return list;
+}
+
 static Tcl_Obj *describe_field(const struct ibis_field *field)
 {
     Tcl_Obj *dict = Tcl_NewDictObj(), *constants = Tcl_NewObj(), *selector = Tcl_NewObj();
@@ -75,6 +86,8 @@ static Tcl_Obj *describe_field(const struct ibis_field *field)
     ibis_dict_put(dict, "hiddenby", ibis_new_string(field->hidden_by.name));
     ibis_dict_put(dict, "select", selector);
     ibis_dict_put(dict, "component", ibis_new_number(field->component));
+    ibis_dict_put(dict, "readonly", ibis_new_number(field->read_only));
+    ibis_dict_put(dict, "valid", describe_valid(&field->valid));
     return dict;
 }
 
@@ -123,6 +136,8 @@ Tcl_Obj *ibis_cmd_layout(const struct ibis_layout *layout)
     ibis_dict_put(dict, "modifiers", modifiers);
     ibis_dict_put(dict, "fields", fields);
     ibis_dict_put(dict, "acts", ibis_new_number(layout->acts));
+    ibis_dict_put(dict, "noread", ibis_new_number(layout->no_read));
+    ibis_dict_put(dict, "builtin", ibis_new_number(layout->built_in));
     ibis_dict_put(dict, "declared", ibis_new_number(!layout->built_in));
     if (layout->is_register)
         ibis_dict_put(dict, "register", ibis_new_number(layout->id));

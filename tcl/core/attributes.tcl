@@ -167,7 +167,8 @@ proc ::ibis::attribute::Json {result args} {
     set constants {dict {* number}}
     set row [list dict [list name string type string layout string hiddenby string field string \
         setif string enum $constants flags $constants when {dict {* {list number}}} \
-        select {list name} overlay boolean nochange boolean required boolean * number]]
+        select {list name} overlay boolean nochange boolean required boolean readonly boolean \
+        valid {list number} * number]]
     ibis::json::encode [switch -- [lindex $args 0] {
         decode {shape [lindex $args 1] [dict keys $result]}
         encode {list bytes}
@@ -175,7 +176,7 @@ proc ::ibis::attribute::Json {result args} {
         has {list boolean}
         class {list dict {name name rmpp boolean oui boolean * number}}
         info {
-            list dict [list name string summary string acts boolean classes {list number} methods {list name} \
+            list dict [list name string summary string acts boolean noread boolean builtin boolean classes {list number} methods {list name} \
                 modifiers [list list $row] fields [list list $row] * number]
         }
         default {list string}

@@ -201,5 +201,6 @@ proc ::ibis::help::FieldRow {field} {
     if {[llength $flags]} {lappend notes "any of [join [dict keys $flags]]"}
     dict for {other values} $when {lappend notes "if $other is [ibis::choices $values]"}
     if {$nochange} {lappend notes "acts when written"}
+    if {$readonly} {lappend notes read-only}
     list $name $offset [expr {$count ? "$count x $width" : $width}] [join $notes "; "]
 }

@@ -1,12 +1,10 @@
 # The verb `bringup`: the least of a subnet manager's work, done once, for a bench.
-# The fabric gives only the cabling. All else is read afresh, and only what differs is written.
+# It works from a new walk, and writes only what differs.
 
 package require ibis::tools
-package require ibis::tools::bringupguard
+package require ibis::tools::bringupports
 
 namespace eval ::ibis::tool::bringup {
-    namespace path ::ibis::tool
-
     variable linkLocalPrefix 0xfe80000000000000
 
     # In the order in which they are done.
@@ -17,70 +15,70 @@ namespace eval ::ibis::tool::bringup {
 }
 
 proc ::ibis::tool::bringup::Verb {port args} {
-    variable stages
     set given [ibis::parse bringup $args]
-    set gaps {}
-    lassign [Survey $port $given gaps] ports ends
-    lassign [list $ports $ends] allPorts allEnds
-    if {[dict exists $given fabric]} {
-        # That fabric may be old, or only a part of the subnet.
-        lassign [Survey $port {} gaps] allPorts allEnds
-        MustBeCabledAlike $ports $allPorts
-    }
-    set outside [Outside $ends $allEnds]
-    set managers [Managers $port $allEnds [llength $gaps]]
-    if {[dict get $given plan]} {
-        foreach message $managers {gap gaps $message}
-    } elseif {[llength $managers]} {
-        Stop [lindex $managers 0]
-    } elseif {[llength $gaps] && ![dict get $given partial]} {
-        Stop "a part of the fabric is unread, and a subnet manager may run there:\
-            -partial brings up the rest"
-    }
-    set used [InUse $outside]
-    if {$used ne ""} {
-        if {![dict get $given plan] && ![dict get $given partial]} {
-            Stop "$used: leave out -fabric, or give -partial"
-        }
-        gap gaps $used
-    }
+    if {![dict exists $given fabric]} {return [Run $port $given {}]}
+    ibis::fabric::using $port $given earlier {Run $port $given $earlier}
+}
 
+# EARLIER is a fabric to which the work keeps, or empty.
+proc ::ibis::tool::bringup::Run {port given earlier} {
+    ibis::fabric::using $port {} fabric {
+        set result [Plan $fabric $given $earlier]
+        if {![dict get $given plan]} {set result [Write $fabric $result]}
+        dict set result gaps [concat [lmap gap [$fabric gaps] {dict get $gap message}] [$fabric missed]]
+    }
+    dict remove $result xdr
+}
+
+proc ::ibis::tool::bringup::Plan {fabric given earlier} {
+    set ports [set all [Ports $fabric]]
+    if {$earlier ne ""} {set ports [Within $fabric $all $earlier]}
+    foreach message [guard $fabric -plan [dict get $given plan] -partial [dict get $given partial]] {
+        $fabric miss $message
+    }
+    set local [Key [$fabric port -dr 0]]
+    if {![dict exists $ports $local]} {stop "the local port does not answer"}
+    set outside [EndPorts [dict remove $all {*}[dict keys $ports]] $local]
+    if {[set used [InUse $outside]] ne ""} {
+        if {![dict get $given plan] && ![dict get $given partial]} {stop "$used: leave out -fabric, or give -partial"}
+        $fabric miss $used
+    }
+    set ends [EndPorts $ports $local]
     set lids [Lids $ends $outside]
-    set steps [concat [Addresses $ends $lids] [Links $ports] [Tables $port $ports $lids gaps] \
-        [States $ports]]
-    set written 0
-    if {![dict get $given plan]} {
-        dict for {stage doing} $stages {
-            set requests [lmap step $steps {
-                if {[dict get $step stage] ne $stage} continue
-                dict get $step request
-            }]
-            incr written [llength $requests]
-            foreach result [batch $port $doing $requests] request $requests {
-                if {[Failed $port $request $result]} {gap gaps [dict get $result cause]}
-            }
+    lassign {} rows xdr
+    foreach {key lid} [lsort -stride 2 -index 1 -integer $lids] {
+        set own [dict get $ports $key]
+        lappend rows [dict create {*}[dict filter $own key node name port] lid $lid guid [dict get $own guid] \
+            route [dict get $own route] oldlid [dict get $own info LID]]
+        lappend xdr [ibis attribute has PortInfo [dict get $own info] IsLinkSpeedXDRSupported]
+    }
+    dict create ports $rows xdr $xdr written 0 \
+        steps [concat [Addresses $ends $lids] [Links $ports] [Tables $fabric $ports $lids] [States $ports]]
+}
+
+proc ::ibis::tool::bringup::Write {fabric plan} {
+    variable stages
+    set port [$fabric live]
+    dict for {stage doing} $stages {
+        set requests [lmap step [dict get $plan steps] {
+            if {[dict get $step stage] ne $stage} continue
+            dict get $step request
+        }]
+        dict incr plan written [llength $requests]
+        foreach result [batch $port $doing $requests] request $requests {
+            if {[Failed $port $request $result]} {$fabric miss [dict get $result cause]}
         }
     }
-    set rows [lmap {key lid} [lsort -stride 2 -index 1 -integer $lids] {
-        set own [dict get $ports $key]
-        dict replace [end $own] lid $lid guid [dict get $own guid] route [dict get $own route] \
-            oldlid [dict get $own info LID]
-    }]
-    set result [dict create ports $rows steps $steps written $written]
-    if {![dict get $given plan]} {
-        set verdicts [Verdicts $port $ports $rows]
-        foreach verdict $verdicts {if {$verdict ne ""} {gap gaps [lindex $verdict 1]}}
-        dict set result answered [llength [lsearch -all -exact $verdicts {}]]
-    }
-    dict set result gaps $gaps
+    set verdicts [Verdicts $port [dict get $plan ports] [dict get $plan xdr]]
+    foreach verdict $verdicts {if {$verdict ne ""} {$fabric miss [lindex $verdict 1]}}
+    dict set plan answered [llength [lsearch -all -exact $verdicts {}]]
 }
 
 # As `confirm` by LID. An XDR fabric need not carry SMPs by LID, so there the counters' agent is asked.
-proc ::ibis::tool::bringup::Verdicts {port ports rows} {
+proc ::ibis::tool::bringup::Verdicts {port rows xdr} {
     set verdicts [confirm $port -lid $rows]
     set places [lmap at [lsearch -all -index 0 -exact [lmap verdict $verdicts {concat $verdict -}] silent] {
-        set info [dict get $ports [Key [lindex $rows $at]] info]
-        if {![ibis attribute has PortInfo $info IsLinkSpeedXDRSupported]} continue
+        if {![lindex $xdr $at]} continue
         set at
     }]
     foreach at $places result [batch $port "Confirming nodes" [lmap at $places {
@@ -91,20 +89,12 @@ proc ::ibis::tool::bringup::Verdicts {port ports rows} {
     return $verdicts
 }
 
-proc ::ibis::tool::bringup::Stop {reason} {
-    throw {IBIS UNSAFE} "nothing was written: $reason"
-}
-
 # When the answer to a change of state is lost, the second try is refused: it has been made.
 proc ::ibis::tool::bringup::Failed {port request result} {
     if {[dict get $result status] eq "ok"} {return 0}
     if {![dict exists [lindex $request end] PortState]} {return 1}
     set now [lindex [$port batch [list [list get {*}[lrange $request 1 end-1] -fields PortState]]] 0]
     expr {![dict exists $now value] || [dict get $now value] ne [lindex $request end]}
-}
-
-proc ::ibis::tool::bringup::Key {own} {
-    list [dict get $own node] [dict get $own port]
 }
 
 # End port -> LID. A port keeps its LID if that fits all tables and no port before it has it, nor
@@ -119,7 +109,7 @@ proc ::ibis::tool::bringup::Lids {ends outside} {
         if {![dict exists $own switch]} continue
         set room [expr {max(0, [dict get $own switch LinearFDBCap] - 1)}]
         if {$room < [dict size $takers]} {
-            Stop "the table of [nodeLabel $own] has room for $room LIDs, not [dict size $takers]"
+            stop "the table of [nodeLabel $own] has room for $room LIDs, not [dict size $takers]"
         }
         set highest [expr {min($highest, $room)}]
     }
@@ -138,7 +128,7 @@ proc ::ibis::tool::bringup::Lids {ends outside} {
     dict for {taker -} $takers {
         if {[dict exists $lids $taker]} continue
         while {[dict exists $taken [incr lid]]} {}
-        if {$lid > $highest} {Stop "no LID up to [expr {$highest}] is free"}
+        if {$lid > $highest} {stop "no LID up to [expr {$highest}] is free"}
         dict set lids $taker $lid
     }
     concat {*}[lmap own $ends {list [Key $own] [dict get $lids [Taker $own]]}]
@@ -252,39 +242,46 @@ proc ::ibis::tool::bringup::ShortestPaths {ports lids top} {
     dict map {id -} $tables {set table($id)}
 }
 
-proc ::ibis::tool::bringup::Tables {port ports lids gapsVariable} {
-    upvar 1 $gapsVariable gaps
+proc ::ibis::tool::bringup::Tables {fabric ports lids} {
     set top [tcl::mathfunc::max {*}[dict values $lids]]
-    lassign {} blocks requests tops
-    dict for {id table} [ShortestPaths $ports $lids $top] {
-        set own [dict get $ports [list $id 0]]
-        for {set block 0} {$block <= $top / 64} {incr block} {
-            lappend blocks $own $block [lrange $table [expr {$block * 64}] [expr {$block * 64 + 63}]]
-            lappend requests [list get LinearForwardingTable -dr [dict get $own route] -block $block -raw]
-        }
+    set tables [ShortestPaths $ports $lids $top]
+    set switches [lmap id [dict keys $tables] {dict get $ports [list $id 0]}]
+    for {set block 0} {$block <= $top / 64} {incr block} {lappend numbers $block}
+    $fabric collect LinearForwardingTable [lmap own $switches {dict get $own ref}] -modifiers $numbers -optional
+    lassign {} tops blocks
+    foreach own $switches table [dict values $tables] {
         if {[dict get $own switch LinearFDBTop] != $top} {
             lappend tops [Step tops $own SwitchInfo [list LinearFDBTop $top]]
         }
+        foreach block $numbers {
+            set exits [lrange $table [expr {$block * 64}] [expr {$block * 64 + 63}]]
+            if {[$fabric bytes LinearForwardingTable [dict get $own ref] -modifier $block] eq [binary format c* $exits]} continue
+            lappend blocks [Step tables $own LinearForwardingTable -block $block [list Port $exits]]
+        }
     }
-    concat $tops [lmap {own block exits} $blocks result [batch $port "Reading tables" $requests] {
-        if {[dict exists $result value] && [dict get $result value] eq [binary format c* $exits]} continue
-        Step tables $own LinearForwardingTable -block $block [list Port $exits]
-    }]
+    concat $tops $blocks
 }
 
-proc ::ibis::tool::bringup::Print {result args} {
-    set rows [lmap own [dict get $result ports] {
-        dict with own {}
-        list $lid [label $own] $guid $route [expr {$oldlid == $lid ? "kept" : $oldlid ? "was $oldlid" : ""}]
+# Only a plan shows its steps as a table.
+proc ::ibis::tool::bringup::Fill {report result args} {
+    set forms [list json csv {*}[if {![dict exists $result answered]} {list table}]]
+    $report adapt [list tables [dict create ports {
+        {node - string} {name - string} {port - number} {lid LID number} {place Port string table} {guid GUID string}
+        {route Route string} {oldlid - number} {remark "" string table}
+    } steps [list {stage - string} {node - string} [list name Node string $forms] \
+        {request - {list string} json} [list command Request string [lrange $forms 1 end]]]]]
+    $report add ports -dicts [lmap own [dict get $result ports] {
+        set old [dict get $own oldlid]
+        dict replace $own place [label $own] remark [expr {$old == [dict get $own lid] ? "kept" : $old ? "was $old" : ""}]
     }]
-    set lids [table {LID Port GUID Route ""} $rows]
-    if {[dict exists $result answered]} {
-        return [paragraphs $lids [summary $result [count [dict get $result written] write] \
-            "[dict get $result answered] of [count [llength $rows] port] answer by LID"]]
-    }
-    set steps [lmap step [dict get $result steps] {list [nodeLabel $step] [dict get $step request]}]
-    paragraphs $lids [table {Node Request} $steps] \
-        [summary $result "[count [llength $steps] write] planned, none made"]
+    $report add steps -dicts [lmap step [dict get $result steps] {dict replace $step command [dict get $step request]}]
+    $report set {*}[dict remove $result ports steps]
+    $report adapt [list summary [list apply {{phrases args} {set phrases}} [if {[dict exists $result answered]} {
+        list [count [dict get $result written] write] \
+            "[dict get $result answered] of [count [llength [dict get $result ports]] port] answer by LID"
+    } else {
+        list "[count [llength [dict get $result steps]] write] planned, none made"
+    }]]]
 }
 
 ibis::verb bringup ::ibis::tool::bringup::Verb [list \
@@ -300,9 +297,4 @@ ibis::verb bringup ::ibis::tool::bringup::Verb [list \
         $ibis::fabric::option] \
     details "For a bench only: its shortest paths can deadlock under load, and nothing answers for\
         the SA.\nIt refuses if a subnet manager may be running, and a second run writes only what has changed." \
-    print ::ibis::tool::bringup::Print \
-    json {::ibis::tool::json {
-        ports {list {dict {port number lid number oldlid number}}} written number answered number
-        steps {list {dict {request {list string}}}}
-    }} \
-    failed {::ibis::tool::failed {}}]
+    report {gaps gaps values {written number answered number} fill ::ibis::tool::bringup::Fill}]

@@ -4,7 +4,8 @@ nobase_dist_package_DATA += \
 	tcl/test/replies.tcl \
 	tcl/test/test.tcl \
 	tcl/tools/bringup.tcl \
-	tcl/tools/bringupguard.tcl \
+	tcl/tools/bringupports.tcl \
+	tcl/tools/writing.tcl \
 	tcl/tools/cables.tcl \
 	tcl/tools/cables/findings.tcl \
 	tcl/tools/cables/memory.tcl \
