@@ -18,6 +18,7 @@ nobase_dist_package_DATA += \
 	tcl/shell/options.tcl \
 	tcl/shell/output.tcl \
 	tcl/shell/places.tcl \
+	tcl/shell/program.tcl \
 	tcl/shell/prompt.tcl \
 	tcl/shell/shell.tcl \
 	tcl/shell/show.tcl \

@@ -40,6 +40,11 @@ proc ::ibis::shell::SetUp {words} {
         output::print [join [complete::commandLine $words] \n]
         exit 0
     } elseif {$isVerb} {
+        if {$first eq "sim"} {
+            package require ibis::shell::program
+            set at [program::position $given [lrange $words 1 end]]
+            if {$at ne ""} {return [program::job $given [lrange $words 1 end] $at]}
+        }
         package require ibis::shell::verb
         return [verb::job $given $first [lrange $words 1 end]]
     } elseif {[set form [lindex [dict filter $given key {*}$options::forms] 0]] ne ""} {

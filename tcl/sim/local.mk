@@ -9,6 +9,7 @@ nobase_dist_package_DATA += \
 	tcl/sim/players.tcl \
 	tcl/sim/process.tcl \
 	tcl/sim/sim.tcl \
+	tcl/sim/sketch.tcl \
 	tcl/sim/topology.tcl
 
 # Beside the package's index, in the build tree as when installed.

@@ -17,7 +17,7 @@ proc ::ibis::sim::model::start {spec options} {
     if {$row ne ""} {
         set fabric [ibis::fabric::parse $spec [fabrics::discoveredText $row]]
     } elseif {$spec eq "-" || [file exists $spec]} {
-        set fabric [ibis::fabric::load $spec]
+        set fabric [Load $spec]
     } else {
         ibis::refuse "no fabric [ibis::quote $spec]: give a file,\
             [ibis::choices [list {*}[fabrics::names] fattree:RADIX]]"
@@ -32,6 +32,19 @@ proc ::ibis::sim::model::start {spec options} {
     dict set model nodes [nodes $model]
     dict set model patience [expr {60 + [dict size [dict get $model nodes]] / 10}]
     dict merge $model [Origin $model]
+}
+
+# Anything that `load` takes, or else the nodes and cables of a file in ibsim's own form.
+proc ::ibis::sim::model::Load {path} {
+    try {
+        ibis::fabric::load $path
+    } trap {IBIS ARGUMENT} {message options} {
+        package require ibis::sim::sketch
+        if {![file isfile $path] || [catch {ibis::files::read $path} bytes] || ![sketch::recognizes $bytes]} {
+            return -options $options $message
+        }
+        ibis::fabric::parse $path [sketch::discoveredText $path $bytes]
+    }
 }
 
 # A node's id is its name or, if it shares that or has none, as in a twin on ibsim.

@@ -157,13 +157,14 @@ proc ::ibis::sim::process::Serve {switches command} {
         set pipe [open |$command]
         fconfigure $pipe -blocking 0
         while {![eof $pipe]} {
-            append output [set more [read $pipe]]
+            set more [read $pipe]
+            if {$target eq ""} {
+                append output $more
+            } else {
+                puts -nonewline $target $more
+                flush $target
+            }
             players::pause [expr {$more eq ""}]
-        }
-        if {$target ne ""} {
-            puts -nonewline $target $output
-            flush $target
-            set output ""
         }
         fconfigure $pipe -blocking 1
         if {[catch {close $pipe} message options]} {return -options $options $output$message}

@@ -7,5 +7,6 @@ SUITES += \
 	tests/model/actions.test \
 	tests/model/diags.test \
 	tests/model/opensm.test \
-	tests/model/programs.test
+	tests/model/programs.test \
+	tests/model/sketch.test
 EXTRA_DIST += tests/support/agents.tcl tests/support/model.tcl
