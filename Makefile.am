@@ -25,6 +25,7 @@ include src/mad/local.mk
 include src/fabric/local.mk
 include src/formats/local.mk
 include src/analysis/local.mk
+include src/formats/dump/local.mk
 include src/model/local.mk
 include src/simulator/local.mk
 include src/transport/local.mk

@@ -229,6 +229,33 @@ bench::row ibdiagnet {
     agree $results [dict keys $results] {regexp -inline {Stages Status Report:.*Please}}
 }
 
+# The number of MADs: from our last line, or from tshark's line for each.
+proc ::bench::madCount {output} {
+    if {[regexp {(\d+) MADs: [^\n]*\n$} $output - count]} {return $count}
+    regexp -all {\n} $output
+}
+
+bench::row dump {
+    heading "Dump a capture of 612 nodes' discovery, tables and counters"
+    fabric fattree:12 -once
+    exec cat > traffic.tcl << {ibis routes; ibis counters}
+    once [list {*}[direct] --capture once.pcap traffic.tcl]
+    exec sh -c {cp once.pcap tenfold.pcap; for n in 2 3 4 5 6 7 8 9 10; do tail -c +25 once.pcap; done >> tenfold.pcap}
+    foreach {ours theirs} {-brief {} {} -V --json {-T json}} {
+        set names [list [concat ibis dump $ours] [concat tshark $theirs]]
+        set results [race [list [lindex $names 0] [list $ibis dump once.pcap {*}$ours] \
+            [lindex $names 1] [list tshark -r once.pcap {*}$theirs]]]
+        times $results
+        faster $results [lindex $names 1] {>= 1} [lindex $names 0]
+        if {$ours eq "-brief"} {agree $results $names madCount}
+    }
+    set results [race [concat {*}[lmap name {once tenfold} {
+        list "--json, $name" [list sh -c "exec '$ibis' dump $name.pcap --json > /dev/null"]
+    }]]]
+    times $results
+    ratio "memory" [dict get [lindex $results 3] memory] [dict get [lindex $results 1] memory] {<= 1.1}
+}
+
 bench::row idle {
     heading "Waiting 2 s for a dead node, wire"
     fabric fattree:12 -once

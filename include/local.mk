@@ -3,6 +3,7 @@ pkginclude_HEADERS = \
 	include/ibis/capture.h \
 	include/ibis/collect.h \
 	include/ibis/discover.h \
+	include/ibis/dump.h \
 	include/ibis/error.h \
 	include/ibis/fabric.h \
 	include/ibis/handler.h \

@@ -24,6 +24,7 @@
 /* A type, the name of its handles, what frees `object`, and what advances it. */
 IBIS_HANDLE(ibis_fabric, fabric, ibis_fabric_free(object), NULL)
 IBIS_HANDLE(ibis_capture, capture, ibis_capture_close(object, &error), NULL)
+IBIS_HANDLE(ibis_dump, dump, ibis_dump_free(object), NULL)
 IBIS_HANDLE(ibis_request, prepared, ibis_request_free(object), NULL)
 IBIS_WORK(ibis_collection, collection, ibis_collection_free(object))
 IBIS_HANDLE(ibis_simulator, simulator, ibis_simulator_stop(object), NULL)
@@ -45,6 +46,7 @@ IBIS_WORK(ibis_walk, walk, ibis_fabric_free(ibis_walk_finish(object, &error)))
 %include <ibis/request.h>
 %include <ibis/handler.h>
 %include <ibis/capture.h>
+%include <ibis/dump.h>
 %include <ibis/fabric.h>
 %include <ibis/discover.h>
 %include <ibis/collect.h>

@@ -6,6 +6,7 @@
 #include <ibis/capture.h>
 #include <ibis/collect.h>
 #include <ibis/discover.h>
+#include <ibis/dump.h>
 #include <ibis/error.h>
 #include <ibis/fabric.h>
 #include <ibis/fields.h>

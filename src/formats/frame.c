@@ -3,13 +3,11 @@
 #include <endian.h>
 #include <string.h>
 
-enum { ERF_SIZE = 16, LRH_SIZE = 8, GRH_SIZE = 40, BTH_SIZE = 12, DETH_SIZE = 8 };
 enum { ICRC_SIZE = 4, VCRC_SIZE = 2 };
-enum { ERF_INFINIBAND = 21, ERF_VARYING_LENGTH = 4, ERF_SECOND_INTERFACE = 1 };
+enum { ERF_VARYING_LENGTH = 4, ERF_SECOND_INTERFACE = 1 };
 enum { ERF_AT_RECORD_LENGTH = 10 };
-enum { NEXT_IS_BTH = 2, NEXT_IS_GRH = 3, GRH_NEXT_IS_BTH = 0x1b, UD_SEND_ONLY = 0x64 };
+enum { GRH_NEXT_IS_BTH = 0x1b };
 enum { MANAGEMENT_LANE = 15, DEFAULT_PKEY = 0xffff };
-enum { RMPP_LAST = 4, AT_SEGMENT = 28, AT_PAYLOAD_LENGTH = 32, RMPP_END = 36 };
 
 struct end {
     uint16_t lid;
@@ -57,16 +55,16 @@ static void put_segment(uint8_t *mad, const struct ibis_passage *passage, size_t
     mad[IBIS_AT_RMPP_VERSION] = 1;
     mad[IBIS_AT_RMPP_TYPE] = IBIS_RMPP_DATA;
     ibis_bits_set(mad + IBIS_AT_RMPP_FLAGS, 5, 3,
-                  IBIS_RMPP_ACTIVE | (first ? IBIS_RMPP_FIRST : 0U) | (last ? RMPP_LAST : 0U));
-    ibis_bytes_set(mad, AT_SEGMENT, 4, index + 1);
+                  IBIS_RMPP_ACTIVE | (first ? IBIS_RMPP_FIRST : 0U) | (last ? IBIS_RMPP_LAST : 0U));
+    ibis_bytes_set(mad, IBIS_AT_RMPP_SEGMENT, 4, index + 1);
 
     /* The class's own header counts as payload, once in each segment. */
     size_t payload = 0;
     if (first)
-        payload = total + count * (header - RMPP_END);
+        payload = total + count * (header - IBIS_RMPP_END);
     else if (last)
-        payload = size + header - RMPP_END;
-    ibis_bytes_set(mad, AT_PAYLOAD_LENGTH, 4, payload);
+        payload = size + header - IBIS_RMPP_END;
+    ibis_bytes_set(mad, IBIS_AT_RMPP_LENGTH, 4, payload);
 }
 
 static void put_mad(uint8_t *mad, const struct ibis_passage *passage, size_t index)
@@ -122,7 +120,7 @@ static void put_erf(uint8_t *erf, const struct ibis_passage *passage, size_t wir
     const uint64_t fraction = ((uint64_t)passage->time.tv_nsec << 32) / 1000000000;
     const uint64_t stamp = htole64((uint64_t)passage->time.tv_sec << 32 | fraction);
     memcpy(erf, &stamp, sizeof stamp);
-    erf[8] = ERF_INFINIBAND;
+    erf[8] = IBIS_ERF_INFINIBAND;
     erf[9] = ERF_VARYING_LENGTH | (passage->outgoing ? 0 : ERF_SECOND_INTERFACE);
     ibis_bytes_set(erf, 14, 2, wire_size);
 }
@@ -133,7 +131,7 @@ static void put_grh(uint8_t *grh, const struct ibis_grh *route, const struct end
     ibis_bits_set(grh, 0, 4, 6);
     ibis_bits_set(grh, 4, 8, route->traffic_class);
     ibis_bits_set(grh, 12, 20, route->flow_label);
-    ibis_bytes_set(grh, 4, 2, BTH_SIZE + DETH_SIZE + IBIS_MAD_SIZE + ICRC_SIZE);
+    ibis_bytes_set(grh, 4, 2, IBIS_BTH_SIZE + IBIS_DETH_SIZE + IBIS_MAD_SIZE + ICRC_SIZE);
     grh[6] = GRH_NEXT_IS_BTH;
     grh[7] = route->hop_limit;
     memcpy(grh + 8, from->gid, IBIS_GID_SIZE);
@@ -146,9 +144,9 @@ size_t ibis_frame_build(const struct ibis_passage *passage, size_t index,
     const struct ibis_packet *packet = passage->packet;
     const struct ibis_address *address = &packet->address;
     const bool smp = ibis_class_is_smp(packet->mad[IBIS_AT_CLASS]);
-    uint8_t *lrh = frame + ERF_SIZE;
-    uint8_t *bth = lrh + LRH_SIZE + (address->grh.present ? GRH_SIZE : 0);
-    uint8_t *deth = bth + BTH_SIZE, *mad = deth + DETH_SIZE;
+    uint8_t *lrh = frame + IBIS_ERF_SIZE;
+    uint8_t *bth = lrh + IBIS_LRH_SIZE + (address->grh.present ? IBIS_GRH_SIZE : 0);
+    uint8_t *deth = bth + IBIS_BTH_SIZE, *mad = deth + IBIS_DETH_SIZE;
     const size_t counted = (size_t)(mad - lrh) + IBIS_MAD_SIZE + ICRC_SIZE;
 
     struct end near, far;
@@ -162,14 +160,14 @@ size_t ibis_frame_build(const struct ibis_passage *passage, size_t index,
 
     ibis_bits_set(lrh, 0, 4, smp ? MANAGEMENT_LANE : 0);
     ibis_bits_set(lrh, 8, 4, address->sl);
-    ibis_bits_set(lrh, 14, 2, address->grh.present ? NEXT_IS_GRH : NEXT_IS_BTH);
+    ibis_bits_set(lrh, 14, 2, address->grh.present ? IBIS_NEXT_IS_GRH : IBIS_NEXT_IS_BTH);
     ibis_bytes_set(lrh, 2, 2, to->lid);
     ibis_bytes_set(lrh, 4, 2, counted / 4);
     ibis_bytes_set(lrh, 6, 2, from->lid);
     if (address->grh.present)
-        put_grh(lrh + LRH_SIZE, &address->grh, from, to);
+        put_grh(lrh + IBIS_LRH_SIZE, &address->grh, from, to);
 
-    bth[0] = UD_SEND_ONLY;
+    bth[0] = IBIS_UD_SEND_ONLY;
     ibis_bytes_set(bth, 2, 2, address->pkey != 0 ? address->pkey : DEFAULT_PKEY);
     ibis_bytes_set(bth, 5, 3, to->qp);
     if (!smp)
@@ -177,7 +175,7 @@ size_t ibis_frame_build(const struct ibis_passage *passage, size_t index,
     ibis_bytes_set(deth, 5, 3, from->qp);
 
     put_mad(mad, passage, index);
-    size_t size = ERF_SIZE + counted + VCRC_SIZE;
+    size_t size = IBIS_ERF_SIZE + counted + VCRC_SIZE;
     size += put_mask_trailer(frame + size, mad, passage, index);
     ibis_bytes_set(frame, ERF_AT_RECORD_LENGTH, 2, size);
     return size;

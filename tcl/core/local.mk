@@ -5,6 +5,7 @@ nobase_dist_package_DATA += \
 	tcl/core/capture.tcl \
 	tcl/core/cells.tcl \
 	tcl/core/core.tcl \
+	tcl/core/dumper.tcl \
 	tcl/core/equivalents.tcl \
 	tcl/core/events.tcl \
 	tcl/core/format.tcl \

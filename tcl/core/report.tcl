@@ -27,6 +27,11 @@ proc ::ibis::report::run {port form writer verb args} {
     variable waiting
     check $form $verb
     set failed [dict get [ibis::declaration $verb] failed]
+    set stream [dict get [ibis::declaration $verb] stream]
+    if {$stream ne ""} {
+        {*}$stream $form $writer {*}$args
+        return 0
+    }
     if {[IsOwn $form $verb]} {
         set result [$port $verb {*}$args]
         set text [text $form $verb $result {*}$args]

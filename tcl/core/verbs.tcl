@@ -34,7 +34,7 @@ proc ::ibis::verb {name command declaration} {
     variable groups
     set defaults {
         summary {} group other examples {} arguments {} options {} details {} report {} print {} json {}
-        failed {} complete {} bytes {}
+        failed {} stream {} complete {} bytes {}
     }
     if {[dict exists $declaration group] && ![dict exists $groups [dict get $declaration group]]} {
         refuse "bad group [quote [dict get $declaration group]]: must be [choices [dict keys $groups]]"

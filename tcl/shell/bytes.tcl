@@ -30,7 +30,7 @@ proc ::ibis::shell::bytes::Bytes {text kind {attribute {}}} {
 
 # A wrong MAD may be meant, so whatever is not known for one is taken as it is.
 proc ::ibis::shell::bytes::Mad {runs} {
-    set messages [dict get [ibis::dump::pasted::sort $runs] messages]
+    set messages [ibis::dump::examine [dict get [ibis::dump::pasted::sort $runs] messages]]
     if {![llength $messages]} {return [AsWritten $runs]}
     set message [Only $messages MADs]
     WarnOfKeys $message 0 Inf
@@ -43,9 +43,9 @@ proc ::ibis::shell::bytes::Data {runs} {
     if {![dict exists $run masked]} {return [AsWritten $runs]}
     set mad [dict get [Only $runs MADs] bytes]
     binary scan $mad\0\0 xcu number
-    set first [dict get [ibis::dump::class $number] offset]
+    set first [dict get [ibis attribute class $number] offset]
     set last [expr {[string length $mad] > 256 ? [string length $mad] - 1
-        : $first + [dict get [ibis::dump::class $number] size] - 1}]
+        : $first + [dict get [ibis attribute class $number] size] - 1}]
     WarnOfKeys $run $first $last
     string range $mad $first $last
 }
@@ -63,13 +63,13 @@ proc ::ibis::shell::bytes::Attribute {runs info} {
                 set message
             }]
         }
-        if {[llength $messages]} {lappend mads {*}$messages} else {lappend bare $run}
+        if {[llength $messages]} {lappend mads {*}[ibis::dump::examine $messages]} else {lappend bare $run}
     }
     # smpdump's log has the request as a MAD, and of the reply only the attribute.
     set carried [Carried $mads $info [expr {[llength $mads] + [llength $bare] == 1}]]
     if {[llength $carried]} {return [Only $carried "MADs with $name"]}
     if {![llength $bare]} {
-        set seen [ibis::dump::examine [dict get [lindex $mads end] mad] 0]
+        set seen [lindex $mads end]
         ibis::refuse "this holds no $name, but a [dict get $seen method] of [dict get $seen attribute]"
     }
     set bytes [AsWritten $bare]
@@ -85,15 +85,14 @@ proc ::ibis::shell::bytes::Carried {messages info requestsToo} {
     set carried {}
     foreach message $messages {
         set mad [dict get $message mad]
-        set seen [ibis::dump::examine $mad 1]
         binary scan $mad xcuxcux12Su class method id
         if {$id != [dict get $info id] || !($method & 0x80) && !$requestsToo
                 || ($class == 0x81 ? 1 : $class) ni [dict get $info classes]} continue
-        if {[dict get $seen status]} {ibis::refuse "the MAD is a refusal: [dict get $seen cause]"}
-        if {[dict exists $seen records] && [llength [dict get $seen records]] != 1} {
-            ibis::refuse "the MAD has [llength [dict get $seen records]] records: `ibis dump` shows them"
+        if {[dict get $message status]} {ibis::refuse "the MAD is a refusal: [dict get $message cause]"}
+        if {[dict exists $message records] && [llength [dict get $message records]] != 1} {
+            ibis::refuse "the MAD has [llength [dict get $message records]] records: `ibis dump` shows them"
         }
-        set first [dict get $seen offset]
+        set first [dict get $message offset]
         set last [expr {$first + [dict get $info size] - 1}]
         WarnOfKeys $message $first $last
         lappend carried [string range $mad $first $last]

@@ -19,6 +19,10 @@ namespace eval ::ibis::dump::hex {
 }
 
 proc ::ibis::dump::hex::runs {text} {
+    if {[regexp {"_index": ?"packets-|"layers": ?\{|<pdml } [string range $text 0 4095]]} {
+        ibis::refuse "this is tshark's JSON or XML, which ibis does not read: give the capture itself, or\
+            what `tshark -x` prints without -T"
+    }
     set lines [ibis::dump::lines::clean $text]
     if {[lsearch -regexp $lines {^0\s+[[:xdigit:]]{2,8}\s+BaseVersion}] >= 0} {return [OwnRuns $lines]}
     array set found {runs {} total 0}

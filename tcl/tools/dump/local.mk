@@ -7,7 +7,4 @@ nobase_dist_package_DATA += \
 	tcl/tools/dump/message.tcl \
 	tcl/tools/dump/offsets.tcl \
 	tcl/tools/dump/pasted.tcl \
-	tcl/tools/dump/pcap.tcl \
-	tcl/tools/dump/rows.tcl \
-	tcl/tools/dump/source.tcl \
-	tcl/tools/dump/traffic.tcl
+	tcl/tools/dump/source.tcl

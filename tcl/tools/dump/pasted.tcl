@@ -3,11 +3,12 @@
 
 package require ibis::tools::dump::hex
 package require ibis::tools::dump::message
-package require ibis::tools::dump::traffic
 
 namespace eval ::ibis::dump::pasted {
     variable headerSize 24
     variable smpData 64
+    # Get, Set, Send, Trap, Report, TrapRepress, GetTable, GetTraceTable, GetMulti, Delete.
+    variable methods {1 2 3 5 6 7 18 19 20 21}
 }
 
 # Returns a dict: the `messages` in RUNS, and the `rest` of the runs, each with a `fault`.
@@ -31,7 +32,7 @@ proc ::ibis::dump::pasted::sort {runs} {
         set cut [expr {[llength $found] && [IsCut [dict get [lindex $found end] mad]] ? $run : ""}]
         lappend messages {*}$found
     }
-    dict create messages [ibis::dump::traffic::joined $messages] rest $rest
+    dict create messages $messages rest $rest
 }
 
 # The messages in bytes that were given as such.
@@ -43,7 +44,7 @@ proc ::ibis::dump::pasted::binaryMessages {bytes} {
 
 proc ::ibis::dump::pasted::IsCut {mad} {
     binary scan $mad xcu class
-    expr {[string length $mad] < 256 && ![dict get [ibis::dump::class $class] rmpp]}
+    expr {[string length $mad] < 256 && ![dict get [ibis attribute class $class] rmpp]}
 }
 
 # Why BYTES are no MAD.
@@ -76,7 +77,7 @@ proc ::ibis::dump::pasted::Messages {run} {
             ibis::refuse "line [dict get $run line]: [swapAdvice]"
         }
     }
-    if {[dict exists $message slid]} {return [list $message]}
+    if {[dict exists $message packet]} {return [list $message]}
     lmap mad [Split [dict get $message mad] [dict exists $run binary]] {dict create mad $mad}
 }
 
@@ -87,14 +88,15 @@ proc ::ibis::dump::pasted::swapAdvice {} {
 
 # 0 if BYTES do not start as a MAD does, 1 if they do, and 2 if we also know its attribute.
 proc ::ibis::dump::pasted::likelihood {bytes} {
+    variable methods
     if {[binary scan $bytes cucucucux12SuSuI base class version method id reserved -] != 7
             || $base ni {1 128} || !$class || !$version || !$id || $reserved
             || $class in {1 129} && $version != 1
-            || [string match 0x* [ibis::dump::methodName $method]] && $class in {1 129 3 4}} {
+            || ($method & 0x7f) ni $methods && $class in {1 129 3 4}} {
         return 0
     }
-    expr {[dict get [ibis::dump::class $class] oui]
-        || [ibis::dump::recall ibis attribute find $class $id 0] eq "" ? 1 : 2}
+    expr {[dict get [ibis attribute class $class] oui]
+        || [ibis attribute find $class $id 0] eq "" ? 1 : 2}
 }
 
 # Wireshark shows a whole packet: the MAD, with at most 68 bytes of headers, 6 of checksums and 7
@@ -102,8 +104,8 @@ proc ::ibis::dump::pasted::likelihood {bytes} {
 proc ::ibis::dump::pasted::Unframed {bytes} {
     set extra [expr {[string length $bytes] - 256}]
     if {$extra > 0 && $extra <= 81 && ![likelihood $bytes]} {
-        set message [ibis::dump::traffic::unwrap $bytes]
-        if {$message ne ""} {return $message}
+        set at [ibis::mad::offsetInPacket $bytes]
+        if {$at} {return [dict create packet $bytes mad [string range $bytes $at $at+255]]}
         if {$extra in {56 64} && [binary scan $bytes xcu@${extra}cu class base] == 2
                 && $class == 0 && $base == 1} {
             set bytes [string range $bytes $extra end]
@@ -117,12 +119,18 @@ proc ::ibis::dump::pasted::Split {bytes binary} {
     variable headerSize
     set length [string length $bytes]
     if {$length < $headerSize || $length < 256 && [IsAttribute $bytes $binary]} return
-    if {$length <= 256 || [ibis::dump::rmppType $bytes] eq "DATA"} {return [list $bytes]}
+    if {$length <= 256 || [IsRmppData $bytes]} {return [list $bytes]}
     if {$length % 256} return
     for {set at 0} {$at < $length} {incr at 256} {
         lappend mads [string range $bytes $at $at+255]
     }
     return $mads
+}
+
+proc ::ibis::dump::pasted::IsRmppData {bytes} {
+    set header [ibis header $bytes -numeric]
+    expr {[dict exists $header RMPPType] && [dict get $header RMPPVersion] == 1
+        && [dict get $header RMPPType] == 1 && [dict get $header RMPPFlags] & 1}
 }
 
 # Whether fewer bytes than a MAD has are rather an attribute than the start of a MAD. A NodeInfo
@@ -133,9 +141,9 @@ proc ::ibis::dump::pasted::IsAttribute {bytes binary} {
     if {[string range $bytes 0 1] eq "\x01\x01" && $length in [list 40 $smpData]} {return 1}
     if {[likelihood $bytes]} {return 0}
     expr {!$binary || [string index $bytes 0] ne "\x01"
-        || $length > 24 && $length in [ibis::dump::recall ibis::dump::pasted::attributeSizes]}
+        || $length > 24 && $length in [AttributeSizes]}
 }
 
-proc ::ibis::dump::pasted::attributeSizes {} {
+proc ::ibis::dump::pasted::AttributeSizes {} {
     lsort -unique [lmap name [ibis attribute names] {dict get [ibis attribute info $name] size}]
 }

@@ -6,54 +6,56 @@ namespace eval ::ibis::dump::source {
     variable maxBytes [expr {1 << 24}]
 }
 
-# Returns a dict: `messages`, each with at least `mad`; `warnings`; and `others` and `start` if it
-# is a capture.
-proc ::ibis::dump::source::load {source first last} {
+# Gives the dumper what SOURCE holds. FIRST must be there, and it may hold at MOST so many MADs.
+proc ::ibis::dump::source::load {source dumper first most} {
     variable maxBytes
     if {[string length $source] > $maxBytes} {TooLong}
-    if {$source eq "-"} {return [FromInput $first $last]}
+    if {$source eq "-"} {return [FromInput $dumper $first $most]}
     if {![isFile $source]} {
-        return [Chosen $first $last \
+        return [Take $dumper $first \
             [Mads $source "[ibis::quote $source] is no file, and holds no hexadecimal bytes"]]
     }
     if {[file isdirectory $source]} {ibis::refuse "[ibis::quote $source] is a directory"}
     # Joined, so that a leading | is part of the name.
     set channel [open [file join . $source] rb]
-    try {FromChannel $channel [ibis::format::text $source] $first $last} finally {close $channel}
+    fconfigure $channel -buffersize 65536
+    try {FromChannel $channel [ibis::format::text $source] $dumper $first $most} finally {close $channel}
 }
 
 # Through the program's own channel, where Ctrl-C ends the wait.
-proc ::ibis::dump::source::FromInput {first last} {
+proc ::ibis::dump::source::FromInput {dumper first most} {
     set before [dict filter [fconfigure stdin] key -blocking -encoding -eofchar -translation]
     fconfigure stdin -translation binary -blocking 1
-    try {FromChannel stdin "standard input" $first $last} finally {fconfigure stdin {*}$before}
+    try {FromChannel stdin "standard input" $dumper $first $most} finally {fconfigure stdin {*}$before}
 }
 
 proc ::ibis::dump::source::isFile {source} {
     expr {[string length $source] < 4096 && ![IsBinary $source] && [file exists $source]}
 }
 
-proc ::ibis::dump::source::FromChannel {channel name first last} {
+proc ::ibis::dump::source::FromChannel {channel name dumper first most} {
     variable maxBytes
     try {
         set magic [read $channel 4]
-        if {[ibis::dump::pcap::recognizes $magic]} {
-            return [dict replace [ibis::dump::traffic::load $channel $magic $first $last] warnings {}]
+        if {[ibis::mad::isCapture $magic]} {
+            {*}$dumper capture $channel $magic
+            if {[{*}$dumper count] <= $most} return
+            ibis::refuse "more than $most MADs for one list: use -each, or -first and -last"
         }
         set bytes $magic[read $channel $maxBytes]
         if {[string length $bytes] > $maxBytes} {TooLong}
         if {![IsBinary $bytes]} {
-            return [Chosen $first $last [Mads [encoding convertfrom utf-8 $bytes] \
+            return [Take $dumper $first [Mads [encoding convertfrom utf-8 $bytes] \
                 "not a capture, and it holds no hexadecimal bytes"]]
         }
         if {[string match \x1f\x8b* $bytes]} {
             ibis::refuse "compressed with gzip: pipe it through zcat to `ibis dump -`"
         }
-        if {[string index $bytes 0] ne "\x01" && [ibis::dump::traffic::unwrap $bytes] eq ""
+        if {[string index $bytes 0] ne "\x01" && ![ibis::mad::offsetInPacket $bytes]
                 && [string length $bytes] != 256} {
             ibis::refuse "not a pcap or pcapng capture, a MAD, or hexadecimal text in UTF-8"
         }
-        Chosen $first $last [Mads $bytes {}]
+        Take $dumper $first [Mads $bytes {}]
     } trap {IBIS ARGUMENT} message {
         ibis::refuse "$name: $message"
     }
@@ -75,8 +77,7 @@ proc ::ibis::dump::source::Mads {source absence} {
         if {[regexp {[^\x00-\xff]} $source]} {
             ibis::refuse "a MAD is bytes, but this has a character above \\xff"
         }
-        set messages [ibis::dump::traffic::joined [ibis::dump::pasted::binaryMessages $source]]
-        return [dict create messages $messages warnings {}]
+        return [dict create messages [ibis::dump::pasted::binaryMessages $source] warnings {}]
     }
     set sorted [ibis::dump::pasted::sort [ibis::dump::hex::runs $source]]
     dict with sorted {}
@@ -105,11 +106,8 @@ proc ::ibis::dump::source::Mads {source absence} {
 }
 
 # Outside a capture, -first and -last count MADs.
-proc ::ibis::dump::source::Chosen {first last loaded} {
-    set messages [dict get $loaded messages]
-    if {$first > [llength $messages]} {
-        ibis::refuse "-first is $first, but MAD [llength $messages] is the last"
-    }
-    dict replace $loaded messages \
-        [lrange $messages $first-1 [expr {min($last, [llength $messages]) - 1}]]
+proc ::ibis::dump::source::Take {dumper first found} {
+    ibis::dump::add $dumper [dict get $found messages]
+    if {$first > [{*}$dumper count]} {ibis::refuse "-first is $first, but MAD [{*}$dumper count] is the last"}
+    foreach warning [dict get $found warnings] {ibis::warn $warning}
 }
