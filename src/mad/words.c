@@ -64,14 +64,49 @@ static const char *take_braced(const char *text, char **out)
     return NULL;
 }
 
-static const char *take_plain(const char *text, char **out)
+/* As in Tcl's own strings, a zero takes two bytes, so that it does not end the word. */
+static void put_character(char **out, uint32_t code)
+{
+    static const uint8_t leads[] = {0x00, 0xc0, 0xe0, 0xf0};
+    int more = (code == 0 || code > 0x7f) + (code > 0x7ff) + (code > 0xffff);
+    *(*out)++ = (char)(leads[more] | code >> 6 * more);
+    while (more-- > 0)
+        *(*out)++ = (char)(0x80 | (code >> 6 * more & 0x3f));
+}
+
+/* Takes what follows a backslash, such as n, xe9, u00e9 or 351. No character is longer than that.
+ */
+static const char *take_escape(const char *text, char **out)
 {
     static const char letters[] = "abfnrtv\n", meanings[] = "\a\b\f\n\r\t\v ";
+    static const char digits[] = "0123456789abcdef";
+    const bool hex = strchr("xuU", *text) != NULL;
+    const size_t base = hex ? 16 : 8, most = *text == 'U' ? 8 : *text == 'u' ? 4 : hex ? 2 : 3;
+    const char *first = text + hex, *next = first;
+    uint32_t code = 0;
+    for (; (size_t)(next - first) < most; next++) {
+        const char *digit = memchr(digits, tolower((unsigned char)*next), base);
+        if (digit == NULL || code * base > (hex ? 0x10ffff : 0xff))
+            break;
+        code = (uint32_t)(code * base + (size_t)(digit - digits));
+    }
+    if (next > first) {
+        put_character(out, code);
+        return next;
+    }
+    const char *letter = strchr(letters, *text);
+    *(*out)++ = *(letter != NULL ? &meanings[letter - letters] : text);
+    return text + 1 + (*text == '\n' ? strspn(text + 1, " \t") : 0);
+}
+
+static const char *take_plain(const char *text, char **out)
+{
     const bool quoted = *text == '"';
-    for (text += quoted; *text != '\0' && (quoted ? *text != '"' : !is_space(*text)); text++) {
-        const bool escaped = *text == '\\' && text[1] != '\0';
-        const char *letter = escaped ? strchr(letters, *++text) : NULL;
-        *(*out)++ = *(letter != NULL ? &meanings[letter - letters] : text);
+    for (text += quoted; *text != '\0' && (quoted ? *text != '"' : !is_space(*text));) {
+        if (*text == '\\' && text[1] != '\0')
+            text = take_escape(text + 1, out);
+        else
+            *(*out)++ = *text++;
     }
     return !quoted ? text : *text == '"' ? text + 1 : NULL;
 }
