@@ -22,7 +22,8 @@ void ibis_dump_free(struct ibis_dump *spent);
 bool ibis_is_capture(const uint8_t *bytes, size_t size);
 /* How many bytes of the capture to give next; 0 once it has all that it needs. */
 size_t ibis_dump_wanted(const struct ibis_dump *dump);
-/* Fewer bytes than were wanted are the end of the file. Past 1 MiB, MADs wait in a file in TMPDIR. */
+/* Fewer bytes than were wanted are the end of the file. Past 1 MiB, MADs wait in a file in TMPDIR.
+ */
 bool ibis_dump_add_capture(struct ibis_dump *dump, const uint8_t *bytes, size_t size,
                            struct ibis_error *error);
 
@@ -37,7 +38,8 @@ bool ibis_dump_add_packet(struct ibis_dump *dump, const uint8_t *bytes, size_t s
 /* The messages so far, each of one MAD or of several RMPP segments. */
 uint64_t ibis_dump_count(const struct ibis_dump *dump);
 
-/* The next piece of the text, which has whole messages; empty after the last. The caller frees it. */
+/* The next piece of the text, which has whole messages; empty after the last. The caller frees it.
+ */
 char *ibis_dump_next(struct ibis_dump *dump, struct ibis_error *error);
 
 IBIS_END_PUBLIC

@@ -9,7 +9,8 @@
 enum { PIECE_SIZE = 128 << 10 };
 enum form { FIELDS, BRIEF, FULL, JSON, LIST, DETAILS };
 
-static const char *const form_names[] = {"fields", "brief", "full", "json", "list", "details", NULL};
+static const char *const form_names[] = {"fields", "brief",   "full", "json",
+                                         "list",   "details", NULL};
 
 struct ibis_dump {
     const struct ibis_registry *registry;
@@ -27,7 +28,8 @@ struct ibis_dump {
     uint8_t *copies;
 };
 
-static bool read_options(struct ibis_dump *dump, const char *const options[], struct ibis_error *error)
+static bool read_options(struct ibis_dump *dump, const char *const options[],
+                         struct ibis_error *error)
 {
     static const struct ibis_option names[] = {
         {"-form", true}, {"-showkeys", true}, {"-first", true}, {"-last", true}, {NULL, false}};
@@ -79,7 +81,8 @@ size_t ibis_dump_wanted(const struct ibis_dump *dump)
 
 static bool may_add(const struct ibis_dump *dump, bool capture, struct ibis_error *error)
 {
-    const bool other_kind = capture ? !dump->is_capture && dump->traffic.count > 0 : dump->is_capture;
+    const bool other_kind =
+        capture ? !dump->is_capture && dump->traffic.count > 0 : dump->is_capture;
     return (!dump->writing && !other_kind && (!capture || ibis_dump_wanted(dump) > 0)) ||
            ibis_refuse(error, "the dump takes no more of that");
 }
@@ -88,11 +91,13 @@ bool ibis_dump_add_capture(struct ibis_dump *dump, const uint8_t *bytes, size_t 
                            struct ibis_error *error)
 {
     struct ibis_recorded packet;
-    if (!may_add(dump, true, error) || !ibis_read_packet(&dump->reader, bytes, size, &packet, error))
+    if (!may_add(dump, true, error) ||
+        !ibis_read_packet(&dump->reader, bytes, size, &packet, error))
         return false;
     dump->is_capture = true;
     if (dump->reader.wanted == 0 && dump->first > 1 && dump->first > dump->reader.packets)
-        return ibis_refuse(error, "-first is %" PRIu64 ", but the capture ends with packet %" PRIu64,
+        return ibis_refuse(error,
+                           "-first is %" PRIu64 ", but the capture ends with packet %" PRIu64,
                            dump->first, dump->reader.packets);
     if (packet.number == 1)
         dump->start_time = packet.time;
@@ -108,8 +113,8 @@ bool ibis_dump_add_mad(struct ibis_dump *dump, const uint8_t *bytes, size_t size
                        const char *const masked[], struct ibis_error *error)
 {
     if (size < IBIS_HEADER_SIZE || size > IBIS_MAX_MESSAGE + IBIS_MAD_SIZE)
-        return ibis_refuse(error, "a MAD has from %d bytes to %d MiB, not %zu bytes", IBIS_HEADER_SIZE,
-                           IBIS_MAX_MESSAGE >> 20, size);
+        return ibis_refuse(error, "a MAD has from %d bytes to %d MiB, not %zu bytes",
+                           IBIS_HEADER_SIZE, IBIS_MAX_MESSAGE >> 20, size);
     const size_t count = ibis_count_words(masked);
     uint8_t *hidden = count > 0 ? malloc(size) : NULL;
     if (count > 0 && hidden == NULL)
@@ -209,8 +214,8 @@ static void write_text(struct ibis_page *page, struct ibis_dump *dump, const str
 {
     const uint8_t method = view->mad[IBIS_AT_METHOD];
     ibis_page_add(page, "\n", dump->after_rows);
-    dump->after_rows =
-        !view->envelope->orphan && (dump->form == FULL || (dump->form == FIELDS && !dump->is_capture));
+    dump->after_rows = !view->envelope->orphan &&
+                       (dump->form == FULL || (dump->form == FIELDS && !dump->is_capture));
     write_heading(page, dump, view);
     if (dump->after_rows) {
         write_whole(page, view);
@@ -286,8 +291,9 @@ static bool write_summary(struct ibis_page *page, struct ibis_dump *dump, struct
     struct ibis_spool *latencies = &dump->latencies;
     const uint64_t answered = latencies->size / sizeof(int64_t);
     ibis_page_add(page, "\n", dump->after_rows);
-    ibis_page_format(page, "%" PRIu64 " MAD%s: %" PRIu64 " request%s answered, %" PRIu64 " unanswered",
-                     dump->shown, plural(dump->shown), answered, plural(answered), dump->unanswered);
+    ibis_page_format(
+        page, "%" PRIu64 " MAD%s: %" PRIu64 " request%s answered, %" PRIu64 " unanswered",
+        dump->shown, plural(dump->shown), answered, plural(answered), dump->unanswered);
     if (answered > 0 && !(write_ranked(page, "; latency least", latencies, 0, error) &&
                           write_ranked(page, ", median", latencies, answered / 2, error) &&
                           write_ranked(page, ", most", latencies, answered - 1, error)))
@@ -301,8 +307,8 @@ static bool write_summary(struct ibis_page *page, struct ibis_dump *dump, struct
 static bool begin(struct ibis_page *page, struct ibis_dump *dump, struct ibis_error *error)
 {
     if (!dump->is_capture && dump->first > dump->traffic.count)
-        return ibis_refuse(error, "-first is %" PRIu64 ", but MAD %" PRIu64 " is the last", dump->first,
-                           dump->traffic.count);
+        return ibis_refuse(error, "-first is %" PRIu64 ", but MAD %" PRIu64 " is the last",
+                           dump->first, dump->traffic.count);
     dump->copies = malloc(2 * dump->traffic.longest + 1);
     dump->writing = dump->copies != NULL;
     ibis_page_add(page, "[", dump->form == JSON);

@@ -148,8 +148,8 @@ static bool take_block(struct ibis_packet_reader *reader, const uint8_t *body, s
     packet->time = nanoseconds((uint64_t)word_at(reader, body) << 32 | word_at(reader, body + 4),
                                interface->resolution);
     return require_infiniband(reader, error) &&
-           deliver(reader, interface->link_type, body + PACKET_AT, word_at(reader, body + 8), packet,
-                   error);
+           deliver(reader, interface->link_type, body + PACKET_AT, word_at(reader, body + 8),
+                   packet, error);
 }
 
 static bool expect(struct ibis_packet_reader *reader, enum step step, int64_t size,

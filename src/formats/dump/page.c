@@ -240,7 +240,8 @@ void ibis_page_quote_tcl(struct ibis_page *page, size_t start)
         braces |= byte == ' ' || (byte >= '\t' && byte <= '\r') || byte == '[' || byte == '$' ||
                   byte == ';' || byte == '\\';
         escapes |= byte == ']' || byte == '"';
-        unbalanced |= depth < 0 || (byte == '\\' && (++i == page->length || page->bytes[i] == '\n'));
+        unbalanced |=
+            depth < 0 || (byte == '\\' && (++i == page->length || page->bytes[i] == '\n'));
     }
     if (unbalanced || depth != 0 || (escapes && !braces))
         respell(page, start, as_tcl);

@@ -126,8 +126,8 @@ static const char *write_entry(struct ibis_page *page, const struct ibis_record 
     if (is_masked(record, field, offset))
         ibis_page_put(page, "masked");
     else if (ibis_field_is_number(field))
-        return write_number(page, field, ibis_bits_get(record->data, offset, field->width), notation,
-                            for_people);
+        return write_number(page, field, ibis_bits_get(record->data, offset, field->width),
+                            notation, for_people);
     else if (field->type == IBIS_TYPE_GID)
         ibis_page_put(page, inet_ntop(AF_INET6, bytes, gid, sizeof gid));
     else if (field->type == IBIS_TYPE_STRING)
@@ -144,8 +144,9 @@ static const char *write_array(struct ibis_page *page, const struct ibis_record 
     struct ibis_members items = {page, notation, 0};
     for (uint32_t i = 0; i < field->count; i++) {
         const size_t start = ibis_begin_member(&items, NULL);
-        ibis_end_member(&items, start,
-                        write_entry(page, record, field, offset + i * field->stride, notation, false));
+        ibis_end_member(
+            &items, start,
+            write_entry(page, record, field, offset + i * field->stride, notation, false));
     }
     return "[]";
 }
@@ -162,8 +163,9 @@ static void write_layout(struct ibis_page *page, const struct ibis_record *recor
         const size_t start = ibis_begin_member(&members, field->name.text);
         const uint32_t offset = base + field->offset;
         ibis_end_member(&members, start,
-                        field->count != 0 ? write_array(page, record, field, offset, notation)
-                                          : write_entry(page, record, field, offset, notation, false));
+                        field->count != 0
+                            ? write_array(page, record, field, offset, notation)
+                            : write_entry(page, record, field, offset, notation, false));
     }
 }
 
@@ -173,7 +175,8 @@ void ibis_record_write_members(struct ibis_page *page, const struct ibis_record 
     write_layout(page, record, record->layout, 0, notation);
 }
 
-static bool is_blank(const struct ibis_record *record, const struct ibis_field *field, uint32_t base)
+static bool is_blank(const struct ibis_record *record, const struct ibis_field *field,
+                     uint32_t base)
 {
     for (uint32_t i = 0; i < ibis_field_entries(field); i++) {
         const uint32_t offset = base + field->offset + i * field->stride;

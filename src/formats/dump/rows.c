@@ -23,7 +23,10 @@ struct section {
     {"BaseVersion", IBIS_AT_BASE_VERSION, 1, DECIMAL}, {"MgmtClass", IBIS_AT_CLASS, 1, 2},         \
         {"ClassVersion", IBIS_AT_CLASS_VERSION, 1, DECIMAL}, {"Method", IBIS_AT_METHOD, 1, 2},     \
         {"Status", IBIS_AT_STATUS, 2, 4}, {"TransactionID", IBIS_AT_TID, 8, 16},                   \
-        {"AttributeID", IBIS_AT_ATTRIBUTE, 2, 4}, {"AttributeModifier", IBIS_AT_MODIFIER, 4, 8}
+        {"AttributeID", IBIS_AT_ATTRIBUTE, 2, 4},                                                  \
+    {                                                                                              \
+        "AttributeModifier", IBIS_AT_MODIFIER, 4, 8                                                \
+    }
 
 static const struct note header[] = {COMMON_NOTES, {0}};
 static const struct note directed_header[] = {
@@ -65,7 +68,8 @@ struct plan {
     struct note key[2];
 };
 
-static void add_section(struct plan *plan, const char *label, size_t first, const struct note *notes)
+static void add_section(struct plan *plan, const char *label, size_t first,
+                        const struct note *notes)
 {
     plan->sections[plan->count++] = (struct section){label, first, notes};
     for (; notes != NULL && notes->name != NULL; notes++)
@@ -108,7 +112,8 @@ static void write_offset(struct ibis_page *page, size_t at)
     ibis_page_put(page, "  ");
 }
 
-static void write_note(struct ibis_page *page, const struct ibis_view *view, const struct note *note)
+static void write_note(struct ibis_page *page, const struct ibis_view *view,
+                       const struct note *note)
 {
     const uint64_t value = ibis_bytes_get(view->mad, note->at, note->size);
     ibis_page_put(page, note->name);
@@ -144,10 +149,12 @@ static void write_notes(struct ibis_page *page, const struct ibis_view *view,
 }
 
 static void write_section(struct ibis_page *page, const struct ibis_view *view,
-                          const struct ibis_record *record, const struct section *section, size_t end)
+                          const struct ibis_record *record, const struct section *section,
+                          size_t end)
 {
     size_t used = end, at = section->first;
-    while (section->notes == NULL && used > at && (view->mad[used - 1] | view->hidden[used - 1]) == 0)
+    while (section->notes == NULL && used > at &&
+           (view->mad[used - 1] | view->hidden[used - 1]) == 0)
         used--;
     /* A single row of zeros is as short as the words for it. */
     if (end <= (used + ROW_SIZE - 1) / ROW_SIZE * ROW_SIZE + ROW_SIZE)
@@ -181,9 +188,11 @@ void ibis_view_write_rows(struct ibis_page *page, const struct ibis_view *view)
     if (view->content == IBIS_FIELDS)
         ibis_view_record(view, 0, &record);
     for (size_t i = 0; i < plan.count; i++) {
-        const size_t end = MIN(view->length, i + 1 < plan.count ? plan.sections[i + 1].first : SIZE_MAX);
+        const size_t end =
+            MIN(view->length, i + 1 < plan.count ? plan.sections[i + 1].first : SIZE_MAX);
         if (plan.sections[i].first >= end)
             break;
-        write_section(page, view, view->content == IBIS_FIELDS ? &record : NULL, &plan.sections[i], end);
+        write_section(page, view, view->content == IBIS_FIELDS ? &record : NULL, &plan.sections[i],
+                      end);
     }
 }

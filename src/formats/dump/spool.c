@@ -19,8 +19,9 @@ static const char *directory(void)
 
 static bool fail(struct ibis_error *error, int errnum)
 {
-    return ibis_fail_posix(error, errnum, "cannot keep the MADs in %.200s, which TMPDIR chooses: %s",
-                           directory(), strerror(errnum));
+    return ibis_fail_posix(error, errnum,
+                           "cannot keep the MADs in %.200s, which TMPDIR chooses: %s", directory(),
+                           strerror(errnum));
 }
 
 static bool open_file(struct ibis_spool *spool, struct ibis_error *error)

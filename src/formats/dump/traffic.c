@@ -159,7 +159,8 @@ static bool pair(struct ibis_traffic *traffic, struct piece *piece, const uint8_
     envelope->expects_reply = is_answered(mad[IBIS_AT_METHOD]);
     if (envelope->expects_reply)
         return remember(traffic, piece, mad, false, error);
-    struct ibis_open *open = ibis_mad_is_response(mad) ? find_request(traffic, envelope, mad) : NULL;
+    struct ibis_open *open =
+        ibis_mad_is_response(mad) ? find_request(traffic, envelope, mad) : NULL;
     if (open == NULL)
         return true;
     piece->request_at = open->at;
@@ -194,7 +195,8 @@ static bool join(struct ibis_traffic *traffic, struct ibis_open *open, struct pi
     if (ibis_bytes_get(mad, IBIS_AT_RMPP_SEGMENT, 4) != first.segments + 1)
         return true;
     if (open->length > IBIS_MAX_MESSAGE)
-        return ibis_refuse(error, "the message that starts in packet %" PRIu64 " is longer than %d MiB",
+        return ibis_refuse(error,
+                           "the message that starts in packet %" PRIu64 " is longer than %d MiB",
                            first.packet, IBIS_MAX_MESSAGE >> 20);
     const uint32_t header = ibis_class_of(mad[IBIS_AT_CLASS])->data_offset;
     const uint64_t at = spool->size, link_at = open->last_at + offsetof(struct piece, next_at);
@@ -273,8 +275,9 @@ static bool load_bytes(const struct ibis_spool *spool, uint64_t at, size_t size,
                        struct ibis_page *page, struct ibis_error *error)
 {
     ibis_page_pad(page, page->length + size);
-    return page->failed ? ibis_fail_memory(error)
-                        : ibis_spool_peek(spool, at, page->bytes + page->length - size, size, error);
+    return page->failed
+               ? ibis_fail_memory(error)
+               : ibis_spool_peek(spool, at, page->bytes + page->length - size, size, error);
 }
 
 bool ibis_traffic_next(struct ibis_traffic *traffic, struct ibis_message *message,

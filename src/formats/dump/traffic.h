@@ -42,7 +42,7 @@ struct ibis_traffic {
     uint64_t next; /* where reading goes on */
     struct ibis_page mad, hidden;
     /* The messages that wait for a reply or a segment. */
-    LIST_HEAD(ibis_bucket, ibis_open) *buckets;
+    LIST_HEAD(ibis_bucket, ibis_open) * buckets;
     TAILQ_HEAD(, ibis_open) by_age;
     size_t open_count;
 };

@@ -62,7 +62,8 @@ void ibis_view_examine(struct ibis_view *view, const struct ibis_registry *regis
 void ibis_view_record(const struct ibis_view *view, size_t index, struct ibis_record *record)
 {
     const size_t at = MIN(view->offset + index * view->record_size, view->length);
-    *record = (struct ibis_record){view->layout, .size = MIN(view->record_size, view->layout->size)};
+    *record =
+        (struct ibis_record){view->layout, .size = MIN(view->record_size, view->layout->size)};
     memcpy(record->data, view->mad + at, record->size);
     memcpy(record->hidden, view->hidden + at, record->size);
 }
@@ -78,7 +79,8 @@ static void write_name(struct ibis_page *page, const char *name, uint32_t number
 static void write_class(struct ibis_page *page, const struct ibis_view *view)
 {
     const uint8_t number = view->mad[IBIS_AT_CLASS];
-    write_name(page, ibis_class_name(ibis_class_is_smp(number) ? IBIS_CLASS_SMP : number), number, 2);
+    write_name(page, ibis_class_name(ibis_class_is_smp(number) ? IBIS_CLASS_SMP : number), number,
+               2);
 }
 
 static void write_method(struct ibis_page *page, const struct ibis_view *view)
@@ -150,7 +152,8 @@ static void add_number(struct ibis_members *members, const char *name, uint64_t 
     ibis_page_decimal(members->page, value);
 }
 
-static void add_word(struct ibis_members *members, const char *name, const char *tcl, const char *json)
+static void add_word(struct ibis_members *members, const char *name, const char *tcl,
+                     const char *json)
 {
     ibis_begin_member(members, name);
     ibis_page_put(members->page, members->notation == IBIS_JSON ? json : tcl);

@@ -48,7 +48,8 @@ void ibis_view_write_rows(struct ibis_page *page, const struct ibis_view *view);
 /* A field beyond the end of a short MAD is left out, so that it does not read as 0. */
 bool ibis_record_has(const struct ibis_record *record, const struct ibis_field *field);
 /* Indented, and aligned. `telling` leaves out the fields that are 0. */
-void ibis_record_write_lines(struct ibis_page *page, const struct ibis_record *record, bool telling);
+void ibis_record_write_lines(struct ibis_page *page, const struct ibis_record *record,
+                             bool telling);
 void ibis_record_write_members(struct ibis_page *page, const struct ibis_record *record,
                                enum ibis_notation notation);
 
