@@ -22,6 +22,7 @@ nobase_dist_package_DATA += \
 	tcl/shell/prompt.tcl \
 	tcl/shell/shell.tcl \
 	tcl/shell/show.tcl \
+	tcl/shell/typed.tcl \
 	tcl/shell/verb.tcl
 
 # bash-completion loads the file that has the command's name.

@@ -14,6 +14,8 @@ namespace eval ::ibis {
     variable onResult {}
     # One that gets the fabric of each whole walk.
     variable onDiscovery {}
+    # Whether someone sits at the prompt, and has read the earlier warnings.
+    variable attended 0
 }
 
 # For scripts that name a part by its file, as in `ibis::library api/verbs`.

@@ -7,7 +7,7 @@ namespace eval ::ibis::terminal {
     variable leastWrap 30
     variable indent "    "
     # The headings of columns that hold sentences.
-    variable sentences {{} Message Advice Remark Note}
+    variable sentences {{} Message Advice Remark Note For}
 
     variable codes {red 31 yellow 33 green 32}
     # The colours of words under the keys of `states`. Any text under a key of `faults` is red,
@@ -61,7 +61,7 @@ proc ::ibis::terminal::wrap {text width} {
 
 # TEXT with each place in its short form: leaf-1/3 for "MF0;leaf-1:MQM9700/U1"[3], and gpu7/mlx5_0/1 for
 # "gpu7 mlx5_0"[1]. Both forms name the same port.
-proc ::ibis::terminal::Shortened {text} {
+proc ::ibis::terminal::shortened {text} {
     if {[string first \" $text] < 0} {return $text}
     # No cell holds a NUL, so that marks the ends of a short name.
     regsub -all {"MF0;([[:alpha:]][-\w]*):[-\w]+/U1"} $text \0\\1\0 text
@@ -71,7 +71,7 @@ proc ::ibis::terminal::Shortened {text} {
 
 # Whether the table needs no more than a line for each row.
 proc ::ibis::terminal::fits {headings rows} {
-    expr {[Total [Widths [lmap row [list $headings {*}$rows] {lmap cell $row {Shortened $cell}}]]] <= $::ibis::format::columns}
+    expr {[Total [Widths [lmap row [list $headings {*}$rows] {lmap cell $row {shortened $cell}}]]] <= $::ibis::format::columns}
 }
 
 # Returns the lines of a table. Places take their short form. If it is too wide, its empty columns are
@@ -80,11 +80,12 @@ proc ::ibis::terminal::fits {headings rows} {
 proc ::ibis::terminal::table {headings rows {keys {}}} {
     variable leastWrap
     set room $::ibis::format::columns
+    lassign [WithPlaces $headings $rows $keys] headings rows keys
     set named [lsearch -all -regexp $keys {(^|\.)name$}]
-    set headings [lmap cell $headings {Shortened $cell}]
+    set headings [lmap cell $headings {shortened $cell}]
     set rows [lmap row $rows {
         foreach at $named {lset row $at [regsub {^MF0;([[:alpha:]][-\w]*):[-\w]+/U1$} [lindex $row $at] {\1}]}
-        lmap cell $row {Shortened $cell}
+        lmap cell $row {shortened $cell}
     }]
     set widths [Widths $rows]
     set full [Widths [list $headings {*}$rows]]
@@ -124,6 +125,18 @@ proc ::ibis::terminal::table {headings rows {keys {}}} {
     return $lines
 }
 
+# A name and the port after it become one place, which can be pasted into the next command.
+proc ::ibis::terminal::WithPlaces {headings rows keys} {
+    set at [lsearch -exact $keys name]
+    if {$at < 0 || [lindex $keys $at+1] ne "port"} {return [list $headings $rows $keys]}
+    list [lreplace $headings $at $at+1 [if {[lindex $headings $at] ne ""} {list Place}]] [lmap row $rows {
+        lassign [lrange $row $at $at+1] name number
+        set place [shortened \"$name\"[if {$number ne ""} {string cat \[$number\]}]]
+        if {[regexp {^"([[:alpha:]][-\w]*)?"$} $place]} {set place $name}
+        lreplace $row $at $at+1 $place
+    }] [lreplace $keys $at $at+1 place]
+}
+
 proc ::ibis::terminal::Widths {rows} {
     set widths {}
     foreach row $rows {
@@ -153,6 +166,7 @@ proc ::ibis::terminal::Below {headings cells colours} {
         if {$cell eq ""} continue
         set isSentence [expr {$heading in $::ibis::terminal::sentences}]
         if {!$isSentence} {set cell "$heading: $cell"}
+        if {$heading eq "Advice"} {set cell "-> $cell"}
         if {!$isSentence && [incr used [expr {[string length $cell] + 2}]] <= $room} {
             lset lines end "[lindex $lines end]  [paint $colour $cell]"
             continue

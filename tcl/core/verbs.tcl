@@ -162,6 +162,9 @@ proc ::ibis::parseWith {arguments options words usage} {
         if {$word eq "--"} {
             lappend positional {*}[lrange $words $i+1 end]
             break
+        } elseif {[regexp {^--[[:alpha:]]} $word] && [regexp {PLACE|FROM} $arguments]} {
+            # It would otherwise start a search for a node of that name.
+            unknown option $word [dict keys $takes]
         } elseif {![regexp {^-[[:alpha:]][-[:alnum:]_]*$} $word]} {
             lappend positional $word
             continue

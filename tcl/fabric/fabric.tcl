@@ -17,6 +17,8 @@ namespace eval ::ibis::fabric {
     variable latest {}
     # The port and fabric of the latest walk that `using` made, whose routes need no check.
     variable attached {}
+    # What `using` last warned of.
+    variable warned {}
 }
 
 # The numeric options of a walk among GIVEN, checked. A key may have its dash, and loses it.
@@ -182,6 +184,16 @@ proc ::ibis::fabric::warn {fabric {prefix {}}} {
     }
 }
 
+# At the prompt, each verb would otherwise start with the same lines.
+proc ::ibis::fabric::WarnOnce {fabric prefix} {
+    variable warned
+    if {!$::ibis::attended || $prefix ne ""} {return [warn $fabric $prefix]}
+    set earlier $warned
+    set warned [concat [$fabric duplicates] [lmap gap [$fabric gaps] {dict get $gap message}]]
+    if {$warned eq "" || $warned ne $earlier} {return [warn $fabric]}
+    ibis::warn "the same gaps as before; `discover` lists them"
+}
+
 # A port at protection level 2 or 3 ignores a Get with the wrong key, and so may its silent neighbour.
 proc ::ibis::fabric::KeyHint {fabric} {
     foreach gap [lrange [$fabric gaps] 0 [maxWarnings]] {
@@ -247,7 +259,7 @@ proc ::ibis::fabric::using {port options variable args} {
         # A tool that is lent a fabric has only its own gaps, and leaves none behind.
         namespace upvar [info object namespace $fabric] missed missed
         lassign [list $missed {}] earlier missed
-        if {![dict get $wishes quiet]} {warn $fabric $prefix}
+        if {![dict get $wishes quiet]} {WarnOnce $fabric $prefix}
         set result $fabric
         set code [catch {uplevel 1 $body} value outcome]
         if {$code != 1 && [dict get $wishes report] ne ""} {

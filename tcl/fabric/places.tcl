@@ -282,11 +282,13 @@ proc ::ibis::place::NoMatch {fabric place} {
     set name [regsub {^"(.*)"$} [lindex [Readings $place] end-1] {\1}]
     if {[IsPattern $place] && ![regexp {^[^*?[]*\[\d+\]$} $place]} {
         set what "a name like [ibis::quote $place]"
-        set hint ""
+        set wider *[string trim [lindex [Readings $place] end-1] *]*
+        set hint [if {[string length $wider] < 60 && [llength [Matching $fabric $wider]]} {string cat "; try '$wider'"}]
     } else {
         set what "the name or address [ibis::quote $name]"
         set hint [if {![regexp {^(0x[[:xdigit:]]+|[\d,]+)$} $name]} {
-            ibis::suggestion $name [dict keys [dict get $index [expr {[regexp {[\s;]} $name] ? "whole" : "short"}]]]
+            set names [dict keys [dict get $index [expr {[regexp {[\s;]} $name] ? "whole" : "short"}]]]
+            ibis::suggestion $name [if {[regexp {[\s;/]} $name]} {set names} else {lsearch -all -inline -not $names */*}]
         }]
         if {[regexp {^(.+)/([^/]*)$} $place - node ports] && [dict size [Exactly $fabric $node]] && ![string match */* $hint]} {
             ibis::refuse "[ibis::quote $ports] is no port of [ibis::quote $node]: write /3, /1..4 or /1,5"

@@ -77,6 +77,10 @@ proc ::ibis::shell::output::complain {message} {
 }
 
 proc ::ibis::shell::output::warning {text} {
+    if {[ibis::shell::c::columns 2]} {
+        package require ibis::core::terminal
+        set text [ibis::terminal::shortened [ibis::format::lines $text]]
+    }
     complain "ibis: warning: $text"
 }
 

@@ -2,6 +2,7 @@
 
 package require ibis::shell::history
 package require ibis::shell::show
+package require ibis::shell::typed
 
 namespace eval ::ibis::shell::prompt {
     namespace path ::ibis::shell
@@ -9,6 +10,9 @@ namespace eval ::ibis::shell::prompt {
     variable pending ""
     # The words of the command that gave the last result, if they are known.
     variable lastCall {}
+    # The form in which the line has asked for its result, and the pipe or redirection after it.
+    variable form table
+    variable sink ""
     # The programs of infiniband-diags, ibutils and OpenSM.
     variable fabricTools {^(ib|smp|sminfo$|saquery$|perfquery$|vendstat$|dump_|opensm$|osmtest$)}
 }
@@ -18,6 +22,7 @@ proc ::ibis::shell::prompt::job {} {
     set ::tcl_interactive 1
     interp alias {} ::help {} ::ibis::shell::prompt::Call ::ibis help
     interp alias {} ::quit {} ::exit
+    set ::ibis::attended 1
     set ::ibis::onDiscovery ::ibis::shell::places::learn
     history::load
     set banner "ibis [package present ibis]"
@@ -25,7 +30,7 @@ proc ::ibis::shell::prompt::job {} {
         set info [ibis sim info]
         append banner ", on a simulated fabric of [dict get $info nodes] nodes"
     }
-    output::print "$banner.\nTry `help`, or `ibis get NodeInfo -dr 0,1`. Tab completes."
+    output::print "$banner.\nTry `check`, `links` or `help`. Tab completes."
     if {[llength $::argv] && "-port_num" ni $::argv} {
         ibis::warn "words after a single-dash option are only left in \$argv; see `ibis --help`"
     }
@@ -52,6 +57,8 @@ proc ::ibis::shell::prompt::MakeWay {command -} {
 proc ::ibis::shell::prompt::LineRead {outcome} {
     variable pending
     variable lastCall
+    variable form
+    variable sink
     catch {trace remove execution ::puts enter ::ibis::shell::prompt::MakeWay}
     set line [dict get $outcome -result]
     if {[dict get $outcome -signal]} {
@@ -75,7 +82,8 @@ proc ::ibis::shell::prompt::LineRead {outcome} {
         output::complain $hint
         return [ReadJob]
     }
-    list script [Watched [WithPlaces $command]] [list ::ibis::shell::prompt::Ran 1]
+    lassign [typed::read $command] command form sink
+    list script [Watched $command] [list ::ibis::shell::prompt::Ran 1]
 }
 
 # A verb needs no `ibis` before it, unless Tcl has a command of that name. `clear` alone is the program.
@@ -105,20 +113,6 @@ proc ::ibis::shell::prompt::Misread {command} {
     }
 }
 
-# A place may be typed as "leaf-0-0"[3] or gpu[01-12], although neither is a word of Tcl.
-proc ::ibis::shell::prompt::WithPlaces {command} {
-    if {![regexp {^\s*(ibis|\$\w+)\s[^\n]*$} $command]} {return $command}
-    set result ""
-    while {[regexp -indices {\s("[^"]*"\[\d+\]|[\w.:/*?-]+(?:\[[\d,-]+\][\w.,:/*?-]*)+)(?=\s|$)} $command - place]} {
-        lassign $place from to
-        append result [string range $command 0 $from-1]
-        set word [string range $command $from $to]
-        append result [if {[info complete $result]} {list $word} else {set word}]
-        set command [string range $command $to+1 end]
-    }
-    return $result$command
-}
-
 proc ::ibis::shell::prompt::IsSimulated {} {
     expr {[info exists ::ibis::sim::running] && [dict size $::ibis::sim::running]}
 }
@@ -142,6 +136,8 @@ proc ::ibis::shell::prompt::Watched {script} {
 
 proc ::ibis::shell::prompt::Call {args} {
     variable lastCall
+    variable form
+    if {$form ne "table" && [complete::isPort [lindex $args 0]]} {ibis::report::check $form [lindex $args 1]}
     # Help is text before it is shown.
     set result [if {[lindex $args 1] eq "help"} {output::fitted {uplevel 1 $args}} else {uplevel 1 $args}]
     set lastCall $args
@@ -164,5 +160,14 @@ proc ::ibis::shell::prompt::Ran {show outcome} {
 }
 
 proc ::ibis::shell::prompt::Show {call result} {
-    output::print [output::fitted {show::text $call $result}]
+    variable form
+    variable sink
+    if {$sink eq ""} {
+        output::print [if {$form eq "table"} {output::fitted {show::text $call $result}} else {show::text $call $result $form}]
+        return
+    }
+    # The shell has said what went wrong, and grep's finding nothing is no error.
+    try {
+        exec sh -c "cat $sink" << [string trimright [show::text $call $result $form] \n]\n >@ stdout 2>@ stderr
+    } trap CHILDSTATUS {} {} trap CHILDKILLED {} {}
 }

@@ -16,12 +16,12 @@ namespace eval ::ibis::shell::show {
 }
 
 # RESULT for people. CALL is the command's words, if they are known.
-proc ::ibis::shell::show::text {call result} {
+proc ::ibis::shell::show::text {call result {form table}} {
     set words [lassign $call command action]
     if {$action eq ""} {
         ibis::format::lines $result
     } elseif {[complete::isPort $command]} {
-        ibis::report::text table $action $result {*}$words
+        ibis::report::text $form $action $result {*}$words
     } elseif {[complete::isSimulator $command]} {
         ibis::report::text table sim $result $action {*}$words
     } elseif {[string match ::ibis::fabric* $command]} {

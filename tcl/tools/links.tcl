@@ -62,12 +62,20 @@ proc ::ibis::tool::links::findings {fabric {expected {}} {strict 0}} {
     return $findings
 }
 
-# The judgement of the links that have an end among the ports.
+# The judgement of the links that have an end among the ports. That end comes first, in the order of the names.
 proc ::ibis::tool::links::At {fabric judgement ports} {
     lassign $judgement refs verdicts indexes
-    foreach ref [concat $ports [$fabric column peer.ref $ports]] {set chosen($ref) {}}
-    set places [lsearch -all [lmap ref $refs {info exists chosen($ref)}] 1]
-    list [lmap place $places {lindex $refs $place}] $verdicts [lmap place $places {lindex $indexes $place}]
+    set cabled [byName $fabric [$fabric filter $ports {peer ne {}}]]
+    foreach ref $refs index $indexes {set verdictOf($ref) $index}
+    lassign {} refs indexes
+    foreach ref $cabled peer [$fabric column peer.ref $cabled] {
+        set first [expr {[info exists verdictOf($ref)] ? $ref : $peer}]
+        if {![info exists verdictOf($first)]} continue
+        lappend refs $ref
+        lappend indexes $verdictOf($first)
+        unset verdictOf($first)
+    }
+    list $refs $verdicts $indexes
 }
 
 # For each index, the value of its verdict.
