@@ -1,4 +1,4 @@
-# The everyday commands of infiniband-diags and ibutils, each beside ours.
+# The everyday commands of infiniband-diags, ibutils and NVIDIA's tools, each beside ours.
 
 namespace eval ::ibis::equivalents {
     # The tool, its words, ours, and what they are for. The tests run ours.
@@ -11,7 +11,7 @@ namespace eval ::ibis::equivalents {
         ibnetdiscover     {--cache FILE}     {snapshot a.json}                  "save it"
         ibnetdiscover     {--diff FILE}      {diff a.json}                      "what has changed since"
         ibcacheedit       {}                 {load a.json -save b.json}         "ibis saves JSON, which any editor changes"
-        ibhosts           {}                 {hosts}                            "the adapters"
+        ibhosts           {}                 {hosts}                            "the hosts and their adapters"
         ibswitches        {}                 {switches}                         "the switches"
         ibrouters         {}                 {query nr {NodeType Router}}       "the routers"
         ibnodes           {}                 {inventory}                        "every node"
@@ -24,6 +24,7 @@ namespace eval ::ibis::equivalents {
         ibportstate       {2 4 enable}       {link enable 2/4}                  "and on again"
         ibqueryerrors     {}                 {counters}                         "the ports with errors"
         ibqueryerrors     {-k}               {counters -clearerrors}            "read the errors, and zero them"
+        ibqueryerrors     {--data}             {counters -all}                    "the traffic of every port too"
         perfquery         {2 3}              {counters 2/3}                     "the counters of a port"
         perfquery         {-l 2}             {counters 2}                       "of each port of a node"
         perfquery         {-x 2 3}           {get pce 2/3}                      "the attribute itself"
@@ -49,17 +50,26 @@ namespace eval ::ibis::equivalents {
         saquery           {PIR 2/3}          {query pir 2/3}                    "one port's record"
         saquery           {--src-to-dst 1:9} {query pr 1 9}                     "a PathRecord"
         saquery           {-g}               {query mcmr}                       "the multicast groups"
+        saquery           {-s}                 {sms}                              "the ports that run a subnet manager"
+        saquery           {PKTR}               {partitions}                       "who is in which partition"
         vendstat          {-N 2}             {inventory 2}                      "the firmware's version"
         ibccquery         {CI 2}             {get CongestionInfo 2}             "congestion control"
         ibccconfig        {CK 2 0 0 0 0}     {set CongestionKeyInfo 2 CC_Key 0} "change its settings"
         ibdiagnet         {}                 {check}                            "every check of the fabric"
+        ibdiagnet         {-ls 50 -lw 4x}      {check -expect 4xHDR}              "demand one rate of every link"
+        ibdiagnet         {-pc}                {counters -clear -all}             "zero all counters"
         ibdiagnet         {-r}               {routes -check}                    "dead ends, loops and credit loops"
         ibdiagnet         {--get_cable_info} {cables}                           "cables and their modules"
         ibdiagnet         {-o DIRECTORY}     {snapshot a.json}                  "save all that was read"
-        ibdiagnet         {-t PLAN}          {verify a.json}                    "compare the cabling with a plan"
+        ibdiagnet         {-w PLAN}            {verify -save plan.csv}            "write the cabling as a plan"
+        ibdiagnet         {--ft}               {verify}                           "uneven uplinks and rails"
+        ibdiagnet         {-t PLAN}          {verify plan.csv}                  "compare the cabling with a plan"
         ibdiagpath        {-l 1,9}           {trace 1 9}                        "the path between two ports"
-        ibdmchk           {}                 {routes -check -fabric a.json}     "check saved routes"
-        ibtopodiff        {}                 {verify a.json}                    "compare the cabling with a plan"
+        ibdmchk           {}                 {routes -check -fabric a.json}     "check saved routes, also OpenSM's dumps"
+        ibtopodiff        {}                 {verify plan.csv}                  "compare the cabling with a plan"
+        mlxlink           {-d lid-2 -p 3 -m}   {cables 2/3}                       "a port's module and bit errors"
+        mlxreg            {--reg_name MTMP -g} {register MTMP 2}                  "an access register"
+        mstreg            {--reg_name MTMP -g} {register MTMP 2}                  "an access register"
     }
 }
 

@@ -12,7 +12,7 @@ ibis::verb register ::ibis::register::Run [list \
         {ibis register MTMP leaf-1-0  # the temperature of its chip}
         {ibis register PDDR leaf-1-0/3 -page Module}
         {ibis register MTMP 0,1 -sensor 64  # by directed route}
-        {% ibis register define Width -id 0x5002 -size 64 -modifiers {{local -field Local}} -fields {{Local 8 8} {Lanes 24 8}}}
+        {% ibis register define Fan -id 0x9003 -size 8 -fields {{RPM 48 16}}}
     } \
     arguments {?REGISTER? ?PLACE...? ?FIELDS?} \
     options [concat {{-carrier CARRIER "blocks, tlv or smp; without it, each that fits is tried in that order"}} \

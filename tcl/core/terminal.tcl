@@ -129,7 +129,7 @@ proc ::ibis::terminal::table {headings rows {keys {}}} {
 proc ::ibis::terminal::WithPlaces {headings rows keys} {
     set at [lsearch -exact $keys name]
     if {$at < 0 || [lindex $keys $at+1] ne "port"} {return [list $headings $rows $keys]}
-    list [lreplace $headings $at $at+1 [if {[lindex $headings $at] ne ""} {list Place}]] [lmap row $rows {
+    list [lreplace $headings $at $at+1 [regsub {^Name$} [lindex $headings $at] Place]] [lmap row $rows {
         lassign [lrange $row $at $at+1] name number
         set place [shortened \"$name\"[if {$number ne ""} {string cat \[$number\]}]]
         if {[regexp {^"([[:alpha:]][-\w]*)?"$} $place]} {set place $name}
