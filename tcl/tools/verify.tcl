@@ -33,12 +33,6 @@ proc ::ibis::tool::verify::Verb {port args} {
     }
 }
 
-proc ::ibis::tool::verify::WithDirectory {fabric variable body} {
-    upvar 1 $variable directory
-    set directory [Directory new $fabric]
-    try {uplevel 1 $body} finally {$directory destroy}
-}
-
 proc ::ibis::tool::verify::compare {report fabric plan scope} {
     variable statuses
     package require ibis::tools::verify::faults
@@ -118,7 +112,7 @@ ibis::verb verify ::ibis::tool::verify::Verb [list \
         {-partial {} "the plan is of a part, so no other cable is unplanned"} \
         {-save FILE "write the fabric's cables as a plan: CSV, or ibdm's form for a .topo"} \
         $ibis::fabric::option] \
-    details "PLAN is a CSV file with the two ends of each cable, an NDT file of UFM, or a .topo file of ibdm." \
+    details "PLAN is a CSV file with the two ends of each cable, an NDT file of UFM, a .topo file of ibdm, or a saved fabric." \
     report {
         findings findings
         gaps gaps

@@ -231,3 +231,9 @@ oo::class create ::ibis::tool::verify::Directory {
         dict create node [dict get $node id] name [dict get $node name] port [expr {$port & 255}]
     }
 }
+
+proc ::ibis::tool::verify::WithDirectory {fabric variable body} {
+    upvar 1 $variable directory
+    set directory [Directory new $fabric]
+    try {uplevel 1 $body} finally {$directory destroy}
+}

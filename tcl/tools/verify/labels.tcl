@@ -22,6 +22,8 @@ proc ::ibis::tool::verify::foldPart {part} {
 proc ::ibis::tool::verify::parseLabel {label} {
     if {[regexp {^(?:Port |P)?([1-9]\d{0,2})$} $label - number]} {return [list {} $number]}
     set text [string trimleft [fold $label] ']
+    if {[regexp {[^ -~]} $text]} {RefuseLabel $label}
+    if {[regexp {^\d(\.\d{1,15})?e\+0?[0-2]$} $text]} {set text [format %g $text]}
     if {[regexp {^\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|^\d{4}[-/]\d|^\d\d?[- ][a-z]{3}(-\d+)?$|^[a-z]{3}-\d\d$} $text]
             && ![string match hca-* $text]} {
         ibis::refuse "the port [ibis::quote $label] is a date: a spreadsheet has changed a label such as\
@@ -34,12 +36,14 @@ proc ::ibis::tool::verify::parseLabel {label} {
     if {[regexp {^(?:ib ?(?=\d+/))?(?:(?:ib )?port ?|p)?(\d{1,3}(?:/\d{1,3}){0,3})$} $text - numbers]} {
         set part ""
     } elseif {![regexp {^(.*?[a-z][^/:]*?)(?:[/:](?:port ?|p)?| port ?)(\d{1,3}(?:/\d{1,3}){0,2})$} $text - part numbers]} {
-        if {$text ne "" && !([regexp {[a-z]} $text] && [regexp {\d} $text])} {
-            ibis::refuse "[ibis::quote $label] is no port; a port looks like 3, P3, Port 3/1, L2/P3 or mlx5_0/1"
-        }
+        if {$text ne "" && !([regexp {[a-z]} $text] && [regexp {\d} $text])} {RefuseLabel $label}
         lassign [list $text] part numbers
     }
     list [foldPart $part] [lmap number [split $numbers /] {scan $number %d}]
+}
+
+proc ::ibis::tool::verify::RefuseLabel {label} {
+    ibis::refuse "[ibis::quote $label] is no port; a port looks like 3, P3, Port 3/1, L2/P3 or mlx5_0/1"
 }
 
 # The port of a switch that the NUMBERS of a label name, or nothing. On a split-ready Quantum a lone

@@ -12,12 +12,31 @@ namespace eval ::ibis::tool::verify {
 
 # Returns a dict of `label`, the file's name for messages, `form` and `cables`.
 proc ::ibis::tool::verify::readPlan {path} {
-    set text [ibis::files::text $path]
+    set bytes [ibis::files::read $path]
     set label [ibis::files::label $path]
+    if {[IsFabric $bytes]} {return [list label $label form fabric cables [FabricCables $path $bytes]]}
+    set text [ibis::files::decode $path $bytes]
     set notes {}
     set plan [ibis::files::blaming "$label: " {parsePlan $text [file dirname $path] notes}]
     ibis::files::remark $path $notes [llength $notes]
     dict set plan label $label
+}
+
+# Whether a file is compressed, our JSON, or ibnetdiscover's text.
+proc ::ibis::tool::verify::IsFabric {bytes} {
+    regexp {\A\x1f\x8b|"format"\s*:\s*"ibis-fabric"|(?:^|\n)(?:Switch|Ca|Hca)\s+\d+\s+"} [string range $bytes 0 65535]
+}
+
+# The cables of a saved fabric, as a plan that was written from it would have them.
+proc ::ibis::tool::verify::FabricCables {path bytes} {
+    package require ibis::tools::verify::write
+    set fabric [ibis::fabric::parse $path $bytes]
+    try {
+        ibis::fabric::warn $fabric "[ibis::files::label $path]: "
+        WithDirectory $fabric directory {lmap cable [Cables $directory csv] {list {} {*}[lrange $cable 0 3]}}
+    } finally {
+        $fabric destroy
+    }
 }
 
 proc ::ibis::tool::verify::parsePlan {text folder notesVariable} {
@@ -30,9 +49,6 @@ proc ::ibis::tool::verify::parsePlan {text folder notesVariable} {
     foreach line $lines {
         incr number
         if {[string length $line] > $maxLine} {ibis::refuse "line $number: longer than $maxLine characters"}
-    }
-    if {[lsearch -regexp $lines {^(Switch|Ca|Hca)\s+\d+\s+"}] >= 0} {
-        ibis::refuse "this is a fabric, not a plan; `ibis verify -fabric FILE -save PLAN` makes a plan of it"
     }
     if {[lsearch -regexp $lines {^\s*[^\s#,;]+\s*-\S*>\s*\S+\s+\S+\s+[^\s,;]+\s*(#.*)?$}] >= 0} {
         package require ibis::tools::verify::topo
@@ -199,7 +215,7 @@ proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
         set filled [llength [lsearch -all -not -exact $cells ""]]
         set row [lmap column $columns {lindex $cells $column}]
         lassign $row a aLabel b bLabel
-        if {$a eq "" && $b eq "" && "$aLabel$bLabel" eq ""} continue
+        if {$b eq "" && ("$a$aLabel$bLabel" eq "" || [regexp -nocase {^(grand )?(totals?|sum)\M} $a])} continue
         if {$filled > 1 && [llength $cells] <= [tcl::mathfunc::max {*}$columns] && $b ne ""} {
             ibis::refuse "line $number: a cell is missing in [ibis::quote $line]"
         }

@@ -2,14 +2,19 @@
 
 package require ibis::tools::verify::directory
 
-# Returns the number of cables.
-proc ::ibis::tool::verify::writePlan {directory path} {
-    set form [expr {[string equal -nocase [file extension $path] .topo] ? "topo" : "csv"}]
+# For each cable its two devices and labels, and then its two ports.
+proc ::ibis::tool::verify::Cables {directory form} {
     set cables [lmap {a b} [$directory peers] {
         if {$a > $b || [$directory isInside $a $b]} continue
         list {*}[Spell $directory $a $form] {*}[Spell $directory $b $form] $a $b
     }]
-    set cables [lsort -dictionary -index 0 [lsort -dictionary -index 1 $cables]]
+    lsort -dictionary -index 0 [lsort -dictionary -index 1 $cables]
+}
+
+# Returns the number of cables.
+proc ::ibis::tool::verify::writePlan {directory path} {
+    set form [expr {[string equal -nocase [file extension $path] .topo] ? "topo" : "csv"}]
+    set cables [Cables $directory $form]
     if {$form eq "csv"} {
         set lines [list StartDevice,StartPort,EndDevice,EndPort {*}[lmap cable $cables {
             join [lmap cell [lrange $cable 0 3] {
