@@ -26,6 +26,9 @@ nobase_dist_package_DATA += \
 	tcl/tools/partitions.tcl \
 	tcl/tools/ping.tcl \
 	tcl/tools/prometheus.tcl \
+	tcl/tools/restore.tcl \
+	tcl/tools/restore/guard.tcl \
+	tcl/tools/restore/units.tcl \
 	tcl/tools/routes.tcl \
 	tcl/tools/shape.tcl \
 	tcl/tools/snapshot.tcl \

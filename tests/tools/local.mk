@@ -7,6 +7,7 @@ SUITES += \
 	tests/tools/draw.test \
 	tests/tools/equipment.test \
 	tests/tools/links.test \
+	tests/tools/restore.test \
 	tests/tools/routes.test \
 	tests/tools/shape.test \
 	tests/tools/stale.test \
