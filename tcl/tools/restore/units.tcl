@@ -196,7 +196,7 @@ proc ::ibis::tool::restore::Steps {units} {
 
 # `changes` has FIELD ISARRAY NOW SAVED for people, where an array's NOW is how many entries differ.
 proc ::ibis::tool::restore::Step {unit fields} {
-    dict with unit {}
+    foreach key {attribute settings now saved} {set $key [dict get $unit $key]}
     lassign [lmap bytes [list $now $saved] {if {$bytes ne ""} {ibis attribute decode $attribute $bytes}}] found wanted
     set changes {}
     foreach field [dict keys $fields] {
