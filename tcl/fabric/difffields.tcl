@@ -202,6 +202,8 @@ proc ::ibis::fabric::diff::Readings {fabric attribute ref} {
 
 proc ::ibis::fabric::diff::Holding {fabric attribute ref} {
     set holding ""
+    # A switch that is in no group has a table of no blocks.
+    if {$attribute eq "MulticastForwardingTable" && ![llength [$fabric collect $attribute $ref -optional]]} {set holding held}
     dict for {- reading} [Readings $fabric $attribute $ref] {
         if {[dict get $reading cause] ni {"" unsupported}} {return unread}
         set holding held

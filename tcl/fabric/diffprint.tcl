@@ -135,23 +135,11 @@ proc ::ibis::fabric::diff::Summary {kind likeness hub rows} {
         set likeness ""
     }
     if {$noun eq "links" && $hub ne ""} {
-        set places "ports [Ranges [lmap row $rows {
+        set places "ports [ibis::fabric::ranges [lmap row $rows {
             lindex [lsearch -inline -exact -index 1 [dict get $row ends] [lindex $hub 0]] 5
         }]]"
     }
     string cat [llength $rows] " " $noun $where ": " [if {$likeness ne ""} {string cat $likeness ": "}] $places
-}
-
-proc ::ibis::fabric::diff::Ranges {numbers} {
-    set runs {}
-    foreach number [lsort -integer -unique $numbers] {
-        if {[llength $runs] && [lindex $runs end end] == $number - 1} {
-            lset runs end [list [lindex $runs end 0] $number]
-        } else {
-            lappend runs $number
-        }
-    }
-    join [lmap run $runs {join $run ..}] ,
 }
 
 # Groups of {HUB ROWS}: each row goes to the busier of its nodes, and the rest stay together.

@@ -33,6 +33,19 @@ proc ::ibis::fabric::label {port} {
     return "\"[ibis::format::text [dict get $port name]]\"\[[dict get $port port]\]"
 }
 
+# Numbers of ports as a place has them: 1,3..6.
+proc ::ibis::fabric::ranges {numbers} {
+    set runs {}
+    foreach number [lsort -integer -unique $numbers] {
+        if {[llength $runs] && [lindex $runs end end] == $number - 1} {
+            lset runs end [list [lindex $runs end 0] $number]
+        } else {
+            lappend runs $number
+        }
+    }
+    join [lmap run $runs {join $run ..}] ,
+}
+
 # What a lone word may be, in order.
 proc ::ibis::fabric::Guesses {word} {
     set guesses {-id}

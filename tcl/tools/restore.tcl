@@ -20,6 +20,7 @@ proc ::ibis::tool::restore::Verb {port args} {
     ibis::report::build restore $args report {
         Saved $port [dict get $given snapshot] saved {
             set ignored [Patterns $given $saved]
+            if {![dict get $given plan]} {MayWrite $port}
             ibis::fabric::using $port {} live -live -report $report {
                 set pairs [Pairs $saved $live [dict get $given place] [dict get $given all]]
                 foreach message [writing::guard $live {*}$guarding] {$live miss $message}
@@ -34,10 +35,17 @@ proc ::ibis::tool::restore::Verb {port args} {
                 lappend findings {*}[Remarks $port $saved $live $pairs $steps $given]
             }
         }
-        $report add steps -dicts [Rows $steps [expr {[$report form] eq "table"}]]
+        $report add steps -dicts [if {[$report form] eq "table"} {FoldedRows $steps} else {Rows $steps}]
         $report add findings -dicts $findings
         $report set planned [llength $steps] written [expr {[dict get $given plan] ? 0 : [llength $steps]}]
     }
+}
+
+proc ::ibis::tool::restore::MayWrite {port} {
+    if {[ibis::fabric::snapshotOf $port] ne ""} {
+        throw {IBIS READONLY} "a snapshot cannot be changed; to try a change, use --model=SNAPSHOT"
+    }
+    if {[$port configure -readonly]} {throw {IBIS READONLY} "the port is read-only; -plan shows what would be written"}
 }
 
 # Runs BODY with the snapshot in VARIABLE. Its gaps elsewhere in the subnet do not matter here.
@@ -45,13 +53,16 @@ proc ::ibis::tool::restore::Saved {port word variable body} {
     upvar 1 $variable saved
     set isLent [ibis::fabric::isFabric $word]
     set saved [if {$isLent} {set word} else {ibis::fabric::load $word}]
+    # A fabric that is still live would fill its gaps with today's values.
+    set sender [$saved live]
+    $saved attach ""
     try {
         if {[dict get [$saved summary] source] ne "walk"} {
             ibis::refuse "[ibis::files::label $word] holds no settings; `ibis snapshot FILE` saves them"
         }
         uplevel 1 $body
     } finally {
-        if {!$isLent} {$saved destroy}
+        if {$isLent} {$saved attach $sender} else {$saved destroy}
     }
 }
 
@@ -220,7 +231,7 @@ proc ::ibis::tool::restore::Remarks {port saved live pairs steps given} {
         }
     }
     concat [lmap {node numbers} $idle {
-        Finding $node note "[count [llength $numbers] "port that was Active is" "ports that were Active are"] not yet" \
+        Finding $node note "[count [llength $numbers] "port was" "ports were"] Active in the snapshot, and not now" \
             advice "start a subnet manager, or run `ibis bringup`"
     }] [lmap end [dict keys $retuned] {
         Finding $end note "its widths and speeds take effect when the link next trains" advice "`ibis link PLACE reset` trains it"
@@ -253,13 +264,22 @@ proc ::ibis::tool::restore::Change {group {form {}}} {
     join $parts ", "
 }
 
-# People get a row for each attribute of a port, and programs one for each Set.
-proc ::ibis::tool::restore::Rows {steps folded} {
-    lmap group [if {$folded} {Groups $steps} else {lmap step $steps {list $step}}] {
-        set step [lindex $group 0]
-        dict replace [dict filter $step key node name port attribute modifier request result] \
-            place [label $step] change [Change $group]
+# Programs get a row for each Set.
+proc ::ibis::tool::restore::Rows {steps} {
+    lmap step $steps {
+        dict replace [dict filter $step key node name port attribute modifier request result] change [Change [list $step]]
     }
+}
+
+# People get one for all the ports of a node that have the same change.
+proc ::ibis::tool::restore::FoldedRows {steps} {
+    set alike {}
+    foreach group [Groups $steps] {
+        set step [lindex $group 0]
+        dict lappend alike [dict replace [dict filter $step key node name attribute result] change [Change $group]] \
+            [dict get $step port]
+    }
+    lmap {row numbers} $alike {dict replace $row place [nodeLabel $row] ports [ibis::fabric::ranges $numbers]}
 }
 
 proc ::ibis::tool::restore::Summary {result args} {
@@ -285,8 +305,9 @@ ibis::verb restore ::ibis::tool::restore::Verb [list \
         $::ibis::place::allOption] \
     report {
         tables {steps {
-            {node - string} {name - string} {port - number} {place Place string table} {attribute Attribute string}
-            {modifier - number} {change Change string} {request - {list string}} {result Result string}
+            {node - string} {name - string} {port - number} {place Node string table} {ports Ports string table}
+            {attribute Attribute string} {modifier - number} {change Change string} {request - {list string} json}
+            {result Result string}
         }}
         findings findings
         gaps gaps

@@ -89,10 +89,12 @@ proc ::ibis::tool::restore::Units {saved live pairs ignored findingsVariable} {
         set class [if {[regexp {^(.*):} $name - word]} {dict get [ibis attribute class $word] number} else {
             lindex [dict get $info classes] 0
         }]
+        set covered {}
         foreach {before ref} $pairs {
             set end [$live port -ref $ref]
             set settings [Settings $info [writing::kind $live $ref] $ignored]
             if {!$isOfPort && ![isEndPort $end] || ![dict size $settings]} continue
+            lappend covered $before
             if {$name eq "PortInfo" && $ref in $crossed && [$saved column physical $before] eq "Disabled"
                     && [dict exists $settings PortPhysicalState]} {
                 dict unset settings PortPhysicalState
@@ -102,33 +104,37 @@ proc ::ibis::tool::restore::Units {saved live pairs ignored findingsVariable} {
                 agent [expr {[isEndPort $end] ? $ref : [$live ref -id [dict get $end node]]}] \
                 attribute [dict get $info name] settings $settings \
                 address [list -dr [dict get $end route]]]
-            foreach {modifier bytes} [Blocks $saved $live $name $before $end] {
+            foreach {modifier bytes} [Blocks $saved $name $before] {
                 lappend [expr {$class in {1 129} ? "byRoute" : "byLid"}] [dict replace $unit key [list $ref $name $modifier] \
                     modifier $modifier saved $bytes modifiers [Modifiers $info $class $end $modifier]]
             }
         }
+        NoteLacks $saved $live $name $covered
     }
     list $byRoute $byLid
 }
 
-# A flat list of MODIFIER BYTES. What the snapshot should hold of a port, and lacks, is a gap.
-proc ::ibis::tool::restore::Blocks {saved live attribute ref end} {
+# A flat list of MODIFIER BYTES.
+proc ::ibis::tool::restore::Blocks {saved attribute ref} {
     variable walked
-    set readings [if {$attribute ni $walked} {$saved readings $attribute $ref}]
-    if {![llength $readings]} {
-        lassign [dict values [$saved columns [list $attribute@bytes $attribute@cause] $ref]] bytes cause
-        set readings [list [list modifier 0 bytes [lindex $bytes 0] cause [lindex $cause 0]]]
+    if {$attribute in $walked} {
+        set bytes [$saved bytes $attribute $ref]
+        return [if {$bytes ne ""} {list 0 $bytes}]
     }
-    set blocks {}
-    foreach reading $readings {
-        set cause [dict get $reading cause]
-        if {$cause eq ""} {
-            lappend blocks [dict get $reading modifier] [dict get $reading bytes]
-        } elseif {$cause ne "unsupported" && ($cause ne "unread" || [isEndPort $end]) && ![ibis::fabric::isOptional $attribute]} {
-            $live miss "the snapshot does not hold $attribute of [expr {$cause eq "unread" ? [nodeLabel $end] : [label $end]}]"
-        }
+    concat {*}[lmap reading [$saved readings $attribute $ref] {
+        if {[dict get $reading cause] ne ""} continue
+        list [dict get $reading modifier] [dict get $reading bytes]
+    }]
+}
+
+# The collector knows what a snapshot should hold. It has no tables of ports without a cable.
+proc ::ibis::tool::restore::NoteLacks {saved live attribute refs} {
+    if {$attribute eq "MlnxExtPortInfo" || [ibis::fabric::isOptional $attribute]} return
+    set refs [concat [$saved filter $refs {port eq 0}] [$saved filter $refs {peer ne {}}]]
+    dict for {node refs} [$saved group {node name} $refs] {
+        if {![llength [$saved collect [list $attribute] $refs -optional]]} continue
+        $live miss "the snapshot does not hold $attribute of [nodeLabel [list name [lindex $node 1]]]"
     }
-    return $blocks
 }
 
 # The options that name a block. An adapter has these two tables at the port that is entered.
