@@ -5,3 +5,4 @@ EXTRA_DIST += examples/trap-listener.tcl examples/vendor-demo.tcl examples/vendo
 EXTRA_DIST += examples/tools/lids/lids.tcl examples/tools/lids/pkgIndex.tcl
 EXTRA_DIST += examples/c/batch.c examples/c/describe.c examples/c/walk.c
 EXTRA_DIST += examples/ring.topo
+EXTRA_DIST += examples/alerts.yml

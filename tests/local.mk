@@ -36,4 +36,5 @@ include tests/classes/local.mk
 include tests/examples/local.mk
 include tests/tools/local.mk
 include tests/registers/local.mk
+include tests/monitoring/local.mk
 include tests/library/local.mk

@@ -24,6 +24,7 @@ bool ibis_collect(struct ibis_port *port, struct ibis_fabric *fabric, const char
  *   -recheck         checks those addresses anew, even after a walk
  *   -again           that too, and reads anew what is held
  *   -keep            that too, and keeps the readings that it replaces as "Earlier:NAME"
+ *   -trust           with either, does not check the routes and LIDs that were confirmed before
  *   -modifiers LIST  only these blocks; the port's bits are left 0
  */
 struct ibis_collection *ibis_collection_create(struct ibis_fabric *fabric,

@@ -32,12 +32,10 @@ static bool read_modifiers(struct ibis_collection *collection, const char *list,
 static bool prepare(struct ibis_collection *collection, const char *const options[],
                     struct ibis_error *error)
 {
-    enum { RECHECK, AGAIN, KEEP, MODIFIERS, OPTIONS };
-    static const struct ibis_option table[] = {{"-recheck", false},
-                                               {"-again", false},
-                                               {"-keep", false},
-                                               {"-modifiers", true},
-                                               {NULL, false}};
+    enum { RECHECK, AGAIN, KEEP, TRUST, MODIFIERS, OPTIONS };
+    static const struct ibis_option table[] = {{"-recheck", false},  {"-again", false},
+                                               {"-keep", false},     {"-trust", false},
+                                               {"-modifiers", true}, {NULL, false}};
     const char *given[OPTIONS] = {NULL};
     const struct ibis_fabric *fabric = collection->fabric;
     if (!ibis_read_options(options, table, given, error) ||
@@ -45,7 +43,7 @@ static bool prepare(struct ibis_collection *collection, const char *const option
         return false;
     collection->keep = given[KEEP] != NULL;
     collection->again = collection->keep || given[AGAIN] != NULL;
-    collection->recheck = collection->again || given[RECHECK] != NULL;
+    collection->recheck = (collection->again && given[TRUST] == NULL) || given[RECHECK] != NULL;
 
     uint32_t *slots = collection->first_slots = calloc(fabric->node_count + 1, sizeof *slots);
     if (slots == NULL)

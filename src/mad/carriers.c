@@ -189,6 +189,24 @@ const struct ibis_layout *ibis_register_with_id(const struct ibis_registry *regi
     return layout;
 }
 
+uint16_t ibis_register_extent(const struct ibis_layout *layout, const uint8_t *index,
+                              const uint8_t *mask)
+{
+    uint32_t end = 0;
+    for (const struct ibis_field *field = layout->fields;
+         field < layout->fields + layout->field_count; field++) {
+        bool possible = ibis_field_present(field, index, 0);
+        for (size_t i = 0; mask != NULL && i < field->condition_count; i++) {
+            const struct ibis_sibling *other = &field->conditions[i].field;
+            possible |= ibis_bits_get(mask, ibis_sibling_offset(field, other), other->width) == 0;
+        }
+        if (possible)
+            end = MAX(end, field->offset + (ibis_field_entries(field) - 1) * field->stride +
+                               field->width);
+    }
+    return (uint16_t)howmany(end, 8);
+}
+
 /* A module forgets an alarm once it is read. SFF-8636 keeps some at bytes 14 to 21 too, but there
  * a CMIS module has its temperature, and a MAD does not say which kind it is for. */
 static const char *effect_on_module(uint64_t device, uint64_t page, uint64_t address, uint64_t size)

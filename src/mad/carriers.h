@@ -57,6 +57,10 @@ const char *ibis_mad_status_text(const uint8_t *reply, uint16_t status);
 
 /* The newest register with that id, or NULL. */
 const struct ibis_layout *ibis_register_with_id(const struct ibis_registry *registry, uint16_t id);
+/* The bytes up to the last field of the page that `index` asks for; later blocks need not be read.
+ * `mask` has the bits of the index that are known, or is NULL if all are. */
+uint16_t ibis_register_extent(const struct ibis_layout *layout, const uint8_t *index,
+                              const uint8_t *mask);
 /* Why a query that starts with these bytes would change the device, or NULL. */
 const char *ibis_register_effect(const struct ibis_registry *registry, uint16_t id,
                                  const uint8_t index[IBIS_REGISTER_BLOCK_SIZE]);

@@ -230,6 +230,9 @@ static void tell_module(const struct model_port *port, uint8_t *bytes)
 static void tell_link_down(const struct model_port *port, uint8_t *bytes)
 {
     const uint16_t code = trouble_code(port);
+    const uint8_t *recorded = kept(port, IBIS_PDDR_ID, IBIS_PDDR_Page_LinkDown);
+    if (port->peer == NULL && recorded != NULL)
+        memcpy(bytes, recorded, MODEL_PAGE_SIZE);
     if (port->up || port->peer == NULL)
         return;
     const bool remote = code == NO_SIGNAL || code == REMOTE_FAULT;

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 static bool choose_carriers(const struct ibis_parser *parser, uint8_t *carriers)
 {
@@ -24,25 +23,6 @@ static bool choose_carriers(const struct ibis_parser *parser, uint8_t *carriers)
                        layout->name.text, layout->size,
                        routed ? "an SMP" : ibis_carriers[named].name, ibis_carriers[named].largest,
                        routed ? ": give a LID, not a route" : "");
-}
-
-/* Blocks that hold no field of the page that is asked for need not be read. */
-static uint16_t bytes_wanted(const struct ibis_layout *layout, const struct ibis_patch *index)
-{
-    uint32_t end = 0;
-    for (const struct ibis_field *field = layout->fields;
-         field < layout->fields + layout->field_count; field++) {
-        bool possible = ibis_field_present(field, index->value, 0);
-        for (size_t i = 0; i < field->condition_count; i++) {
-            const struct ibis_sibling *other = &field->conditions[i].field;
-            possible |=
-                ibis_bits_get(index->mask, ibis_sibling_offset(field, other), other->width) == 0;
-        }
-        if (possible)
-            end = MAX(end, field->offset + (ibis_field_entries(field) - 1) * field->stride +
-                               field->width);
-    }
-    return (uint16_t)howmany(end, 8);
 }
 
 static bool check_index(const struct ibis_parser *parser, const struct ibis_patch *index)
@@ -80,7 +60,8 @@ bool ibis_parse_register(struct ibis_parser *parser, const struct ibis_patch *in
     const uint64_t *keys = ibis_port_settings(parser->port)->keys;
     struct ibis_access access = {
         layout, .m_key = keys[IBIS_KEY_M], .vendor_key = keys[IBIS_KEY_VENDOR],
-        .wanted = call->raw ? (uint16_t)layout->size : bytes_wanted(layout, index)};
+        .wanted = call->raw ? (uint16_t)layout->size
+                            : ibis_register_extent(layout, index->value, index->mask)};
     if (!choose_carriers(parser, &access.carriers) || !check_index(parser, index) ||
         !ibis_parse_option(parser, IBIS_OPTION_KEY, 0, UINT64_MAX, &access.vendor_key) ||
         !ibis_parse_option(parser, IBIS_OPTION_KEY, 0, UINT64_MAX, &access.m_key) ||

@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-enum { HISTORY_SIZE = 1000, DEFAULT_COLUMNS = 80 };
+enum { HISTORY_SIZE = 1000, DEFAULT_COLUMNS = 80, DEFAULT_ROWS = 24 };
 
 static struct {
     Tcl_Interp *interp;
@@ -223,23 +223,37 @@ static int remember(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const obj
     return TCL_OK;
 }
 
-/* columns DESCRIPTOR: the width of that terminal, or 0 if it is none. */
-static int columns(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
+/* The rows or columns of a terminal, or 0 if the descriptor is none. */
+static int measure(Tcl_Interp *interp, int objc, Tcl_Obj *const objv[], bool in_rows)
 {
     struct winsize size = {0};
     int descriptor = 0;
-    int width = 0;
-    (void)data;
+    int extent = 0;
     if (objc != 2) {
         Tcl_WrongNumArgs(interp, 1, objv, "descriptor");
         return TCL_ERROR;
     }
     if (Tcl_GetIntFromObj(interp, objv[1], &descriptor) != TCL_OK)
         return TCL_ERROR;
-    if (ioctl(descriptor, TIOCGWINSZ, &size) == 0)
-        width = size.ws_col > 0 ? size.ws_col : DEFAULT_COLUMNS;
-    Tcl_SetObjResult(interp, Tcl_NewIntObj(width));
+    if (ioctl(descriptor, TIOCGWINSZ, &size) == 0) {
+        extent = in_rows ? size.ws_row : size.ws_col;
+        if (extent == 0)
+            extent = in_rows ? DEFAULT_ROWS : DEFAULT_COLUMNS;
+    }
+    Tcl_SetObjResult(interp, Tcl_NewIntObj(extent));
     return TCL_OK;
+}
+
+static int columns(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
+{
+    (void)data;
+    return measure(interp, objc, objv, false);
+}
+
+static int rows(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
+{
+    (void)data;
+    return measure(interp, objc, objv, true);
 }
 
 void editor_init(Tcl_Interp *interp)
@@ -249,4 +263,5 @@ void editor_init(Tcl_Interp *interp)
     Tcl_CreateObjCommand(interp, "::ibis::shell::c::hideLine", hide_line, NULL, NULL);
     Tcl_CreateObjCommand(interp, "::ibis::shell::c::remember", remember, NULL, NULL);
     Tcl_CreateObjCommand(interp, "::ibis::shell::c::columns", columns, NULL, NULL);
+    Tcl_CreateObjCommand(interp, "::ibis::shell::c::rows", rows, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include "fabric/lookup.h"
 #include "fabric/routes.h"
 #include "fabric/store.h"
+#include "mad/carriers.h"
 #include "transport/loop.h"
 
 #include <stdlib.h>
@@ -212,6 +213,43 @@ static bool repeat_gap(struct snapshot *self, const struct ibis_packet *request,
                                                       : ": it could not be read at the time");
 }
 
+/* Whether the query asks for what was saved: by the usual value of each index that a fabric does
+ * not tell apart, and for a block that was read because it holds a field. */
+static bool asks_as_saved(const struct ibis_layout *layout, const uint8_t *index, uint16_t block)
+{
+    for (const struct ibis_modifier *part = layout->modifiers;
+         part < layout->modifiers + layout->modifier_count; part++)
+        if (part->held_width == 0 && part != ibis_port_modifier(layout) &&
+            ibis_bits_get(index, part->field->offset, part->width) != part->preset)
+            return false;
+    return (size_t)block * IBIS_REGISTER_BLOCK_SIZE < ibis_register_extent(layout, index, NULL);
+}
+
+static bool answer_register(struct snapshot *self, const struct ibis_packet *request, uint8_t *mad,
+                            const struct ibis_node_port *entry, const struct ibis_cargo *cargo,
+                            struct ibis_error *error)
+{
+    const struct ibis_layout *layout = ibis_register_with_id(self->base.registry, cargo->id);
+    struct ibis_reading reading = {.cause = IBIS_GAP_UNREAD};
+    uint8_t index[IBIS_MAX_REGISTER] = {0};
+    memcpy(index, mad + cargo->start, cargo->room);
+    if (layout != NULL && asks_as_saved(layout, index, cargo->block)) {
+        int number;
+        const uint32_t modifier = ibis_store_modifier_of(layout, 0, index, &number);
+        if (number < 0)
+            number = addressed(entry)->number;
+        if (number <= entry->node->port_count)
+            reading = ibis_store_get(self->fabric, &entry->node->ports[number], layout->name.text,
+                                     modifier);
+    }
+    if (layout == NULL || reading.data == NULL)
+        return repeat_gap(self, request, mad, &reading, error);
+    if (reading.size < layout->size)
+        return lacks(error, "the snapshot holds only %zu bytes of it", reading.size);
+    const uint16_t status = ibis_carrier_answer(mad, reading.data, reading.size, 0);
+    return deliver(self, request, mad, IBIS_MAD_SIZE, status, error);
+}
+
 static bool send_packet(struct ibis_transport *transport, const struct ibis_packet *packet,
                         struct ibis_error *error)
 {
@@ -222,14 +260,18 @@ static bool send_packet(struct ibis_transport *transport, const struct ibis_pack
     const uint16_t lid = ibis_packet_lid(packet);
     const struct ibis_node_port *entry = self->fabric->root;
     struct ibis_reading reading = {.cause = IBIS_GAP_UNREAD};
+    struct ibis_cargo cargo;
+    const bool is_register = ibis_carrier_open(mad, &cargo) && cargo.query;
     if (mad[IBIS_AT_BASE_VERSION] != 1 ||
-        (method != IBIS_METHOD_GET &&
+        (method != IBIS_METHOD_GET && !is_register &&
          (mgmt_class != IBIS_CLASS_SA || method != IBIS_METHOD_GET_TABLE)))
         return repeat_gap(self, packet, mad, &reading, error);
     if ((lid != IBIS_PERMISSIVE_LID && !enter_by_lid(self->fabric, lid, &entry, error)) ||
         (mgmt_class == IBIS_CLASS_DIRECTED &&
          !enter_by_route(self->fabric, mad, &entry, &reading, error)))
         return false;
+    if (is_register && entry != NULL)
+        return answer_register(self, packet, mad, entry, &cargo, error);
     const struct ibis_layout *layout = entry != NULL ? look_up(self, mad, entry, &reading) : NULL;
     if (layout == NULL || reading.data == NULL)
         return repeat_gap(self, packet, mad, &reading, error);

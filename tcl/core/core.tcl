@@ -3,7 +3,7 @@
 package provide ibis::core $::ibis::version
 
 namespace eval ::ibis {
-    namespace export announce handle library progress refuse warn
+    namespace export announce handle library progress redraw refuse screenHeight unrepeated warn
 
     # Verb -> its declaration, once loaded.
     variable verbs {}
@@ -12,10 +12,13 @@ namespace eval ::ibis {
     variable onProgress {}
     variable onWarning {}
     variable onResult {}
+    # While a verb may take over a terminal, one that gets `height`, or `draw` and a text.
+    variable onScreen {}
     # One that gets the fabric of each whole walk.
     variable onDiscovery {}
     # Whether someone sits at the prompt, and has read the earlier warnings.
     variable attended 0
+    variable roundWarnings {}
 }
 
 # For scripts that name a part by its file, as in `ibis::library api/verbs`.
@@ -50,6 +53,34 @@ proc ::ibis::progress {text} {
 proc ::ibis::warn {text} {
     variable onWarning
     if {[llength $onWarning]} {uplevel #0 [list {*}$onWarning $text]}
+    return
+}
+
+# Runs BODY, but for the warnings that it also gave the time before, which the variable holds.
+proc ::ibis::unrepeated {variable body} {
+    variable onWarning
+    variable roundWarnings
+    upvar 1 $variable before
+    if {![info exists before]} {set before {}}
+    lassign [list $onWarning $roundWarnings {}] outer enclosing roundWarnings
+    set onWarning [list apply {{outer before text} {
+        dict set ::ibis::roundWarnings $text {}
+        if {[llength $outer] && ![dict exists $before $text]} {{*}$outer $text}
+    }} $outer $before]
+    try {uplevel 1 $body} finally {
+        lassign [list $outer $roundWarnings $enclosing] onWarning before roundWarnings
+    }
+}
+
+# The number of lines on the terminal that `redraw` would fill, or 0.
+proc ::ibis::screenHeight {} {
+    variable onScreen
+    expr {[llength $onScreen] ? [{*}$onScreen height] : 0}
+}
+
+proc ::ibis::redraw {text} {
+    variable onScreen
+    if {[llength $onScreen]} {{*}$onScreen draw $text}
     return
 }
 

@@ -44,6 +44,8 @@ oo::class create ::ibis::report::Printer {
 
     method form {} {return $form}
 
+    method form {} {return $form}
+
     # The verb has failed with this message.
     method abandon {message} {}
 

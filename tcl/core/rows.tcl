@@ -136,6 +136,9 @@ oo::class create ::ibis::report::Report {
 
     method form {} {}
 
+    # The form in which it is being printed, if it is.
+    method form {} {}
+
     # Whether anything will read that column.
     method wants {table key} {
         expr {$key in [my Wanted $table]}

@@ -4,7 +4,12 @@ package require ibis::fabric::object
 
 oo::define ::ibis::Fabric {
     method live {} {return $sender}
-    method missed {} {dict keys $missed}
+
+    method missed {args} {
+        set messages [dict keys $missed]
+        if {[dict get [ibis::parseWith {} {{-forget}} $args {$fabric missed ?-forget?}] forget]} {set missed {}}
+        return $messages
+    }
 
     method attach {port} {
         if {$port eq "::ibis" || $port eq "ibis"} {set port [ibis use]}
@@ -15,9 +20,9 @@ oo::define ::ibis::Fabric {
     }
 
     method collect {attributes args} {
-        set given [ibis::parseWith ?REFS? {{-again} {-keep} {-modifiers LIST} {-optional}} $args \
-            {$fabric collect ATTRIBUTES ?REFS? ?-again? ?-keep? ?-modifiers LIST? ?-optional?}]
-        set options [lmap flag {again keep} {if {![dict get $given $flag]} continue; string cat - $flag}]
+        set given [ibis::parseWith ?REFS? {{-again} {-keep} {-trust} {-modifiers LIST} {-optional}} $args \
+            {$fabric collect ATTRIBUTES ?REFS? ?-again? ?-keep? ?-trust? ?-modifiers LIST? ?-optional?}]
+        set options [lmap flag {again keep trust} {if {![dict get $given $flag]} continue; string cat - $flag}]
         if {[llength $options] && $sender eq ""} {ibis::refuse "a saved fabric cannot be read again"}
         if {[dict get $given keep] && [ibis::fabric::snapshotOf $sender] ne ""} {
             ibis::refuse "a snapshot is one moment, so it shows no growth; `ibis diff` compares two"

@@ -9,11 +9,11 @@ namespace eval ::ibis::fabric::diff {
     variable ignorable {
         moving {
             *Counters* *Details PortSamples* SMInfo.ActCount MlnxGeneralInfo.UpTime *.LocalPortNum
-            SwitchInfo.PortStateChange PortInfo.*Violations
+            SwitchInfo.PortStateChange PortInfo.*Violations PPCNT MTMP PDDR.Temperature PDDR.Voltage PDDR.*xPower PDDR.Bias
         }
         identity {
             *.*GUID NodeDescription PortInfo.LID *.LocalPortNum LinearForwardingTable
-            MulticastForwardingTable SwitchInfo.*FDBTop
+            MulticastForwardingTable SwitchInfo.*FDBTop PDDR.SerialNumber PDDR.DateCode
         }
     }
 }
@@ -40,8 +40,28 @@ proc ::ibis::fabric::diff::FieldsVerb {port given} {
         }
         if {[dict exists $given place]} {return [ChosenNodes $old $new $given]}
         ReadAsIn $old $new [harmless]
+        ReadModulesAsIn $old $new [$old select]
         WalkGaps $old $new
         concat [lsearch -all -inline -index 1 -regexp [GraphChanges $old $new] {^node-}] [AllFields $old $new]
+    }
+}
+
+# Which pages of these a port has depends on its module, so the old fabric tells what to read. ID is
+# the new node, if it is another.
+proc ::ibis::fabric::diff::ReadModulesAsIn {old new refs {id {}}} {
+    variable fresh
+    foreach name {PCAM PDDR PPCNT MTMP MlnxCableInfo} {
+        if {!$fresh || $name ni [$old attributes] || [IsIgnored $name *]} continue
+        set readers {}
+        foreach ref $refs node [$old column node $refs] {
+            set holder [expr {$name in {PCAM MTMP} && [lindex [$old column type $ref] 0] eq "Switch" ? $ref & ~255 : $ref}]
+            set modifiers [lmap reading [$old readings $name $holder] {dict get $reading modifier}]
+            if {![llength $modifiers]} continue
+            try {
+                dict lappend readers $modifiers [$new ref -id [if {$id eq ""} {set node} else {set id}] -port [expr {$ref & 255}]]
+            } trap {IBIS ARGUMENT} {} {}
+        }
+        dict for {modifiers ports} $readers {$new collect $name $ports -modifiers $modifiers -optional}
     }
 }
 
@@ -88,6 +108,7 @@ proc ::ibis::fabric::diff::ChosenNodes {old new given} {
         }]
     }]
     if {[llength $pairs]} {ReadAsIn $old $new [harmless] [concat {*}[lmap {- after} $pairs {set after}]]}
+    foreach {before after} $pairs {ReadModulesAsIn $old $new $before [lindex [$new column node [lindex $after 0]] 0]}
     concat {*}[lmap {before after} $pairs {DeviceFields $old $before $new $after}]
 }
 

@@ -23,7 +23,18 @@ proc ::ibis::shell::output::attach {} {
 proc ::ibis::shell::output::fitted {script} {
     set ::ibis::format::columns [ibis::shell::c::columns 1]
     set ::ibis::format::colour [HasColour 1]
-    try {uplevel 1 $script} finally {lassign {0 0} ::ibis::format::columns ::ibis::format::colour}
+    if {$::ibis::format::columns && [info exists ::env(TERM)] && $::env(TERM) ne "dumb"} {
+        set ::ibis::onScreen ::ibis::shell::output::Screen
+    }
+    try {uplevel 1 $script} finally {lassign {0 0 {}} ::ibis::format::columns ::ibis::format::colour ::ibis::onScreen}
+}
+
+# Each line is erased as it is replaced, so that nothing flickers. The terminal may have been resized.
+proc ::ibis::shell::output::Screen {action {text {}}} {
+    set ::ibis::format::columns [ibis::shell::c::columns 1]
+    set height [ibis::shell::c::rows 1]
+    if {$action eq "height"} {return $height}
+    write \x1b\[H[join [lmap line [lrange [split $text \n] 0 $height-2] {string cat \x1b\[2K $line \n}] ""]\x1b\[J
 }
 
 proc ::ibis::shell::output::HasColour {descriptor} {

@@ -138,8 +138,9 @@ proc ::ibis::shell::prompt::Call {args} {
     variable lastCall
     variable form
     if {$form ne "table" && [complete::isPort [lindex $args 0]]} {ibis::report::check $form [lindex $args 1]}
-    # Help is text before it is shown.
-    set result [if {[lindex $args 1] eq "help"} {output::fitted {uplevel 1 $args}} else {uplevel 1 $args}]
+    # Help is text before it is shown, and `top` draws as it goes.
+    set draws [expr {[lindex $args 1] eq "help" || [lindex $args 1] eq "top" && $form eq "table"}]
+    set result [if {$draws} {output::fitted {uplevel 1 $args}} else {uplevel 1 $args}]
     set lastCall $args
     return $result
 }

@@ -85,6 +85,21 @@ proc ::ibis::tool::counters::AboveZero {fabric refs attribute fields} {
     concat {*}[lmap field $fields {$fabric filter $refs [list $attribute.$field > 0]}]
 }
 
+# Those of the swept ports that have counted an error.
+proc ::ibis::tool::counters::withErrors {fabric refs} {
+    lsort -unique -integer [concat {*}[lmap {plan members} [ByPlan $fabric $refs] {
+        AboveZero $fabric $members [dict get $plan errorSource] [dict get $plan faults]
+    }]]
+}
+
+# When the last of the swept ports was read, in seconds since 1970.
+proc ::ibis::tool::counters::readAt {fabric refs} {
+    set times [concat {*}[lmap {plan members} [ByPlan $fabric $refs] {
+        $fabric column [dict get $plan volumeSource]@time $members
+    }]]
+    expr {[llength $times] ? [tcl::mathfunc::max {*}$times] / 1000000 : [clock seconds]}
+}
+
 # The countable ports that have counted an error. A switch that can sum up its ports is asked about
 # each only if the sum shows one. ARGS are options of `collect`.
 proc ::ibis::tool::counters::erring {fabric refs args} {

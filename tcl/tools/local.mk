@@ -19,6 +19,8 @@ nobase_dist_package_DATA += \
 	tcl/tools/draw.tcl \
 	tcl/tools/hosts.tcl \
 	tcl/tools/inventory.tcl \
+	tcl/tools/export.tcl \
+	tcl/tools/export/metrics.tcl \
 	tcl/tools/link.tcl \
 	tcl/tools/linkplaces.tcl \
 	tcl/tools/linkrules.tcl \
@@ -29,11 +31,14 @@ nobase_dist_package_DATA += \
 	tcl/tools/restore.tcl \
 	tcl/tools/restore/guard.tcl \
 	tcl/tools/restore/units.tcl \
+	tcl/tools/rounds.tcl \
 	tcl/tools/routes.tcl \
 	tcl/tools/shape.tcl \
 	tcl/tools/snapshot.tcl \
 	tcl/tools/sms.tcl \
 	tcl/tools/switches.tcl \
 	tcl/tools/tools.tcl \
+	tcl/tools/top.tcl \
+	tcl/tools/top/rank.tcl \
 	tcl/tools/trace.tcl \
 	tcl/tools/verify.tcl

@@ -1,4 +1,4 @@
-# The rows of `counters` in Prometheus' text format.
+# Counters in Prometheus' text format, for `counters` and `export`.
 
 package require ibis::tools::counters
 
@@ -6,14 +6,14 @@ namespace eval ::ibis::tool::prometheus {
     namespace path ::ibis::tool
 }
 
-proc ::ibis::tool::prometheus::Quote {text} {
+proc ::ibis::tool::prometheus::quote {text} {
     set lines [lmap line [split $text \n] {string map {\\ \\\\ \" \\\"} [plain $line]}]
     return "\"[join $lines {\n}]\""
 }
 
-proc ::ibis::tool::prometheus::Labels {fabric refs prefix} {
+proc ::ibis::tool::prometheus::labels {fabric refs prefix} {
     set names [$fabric column name $refs]
-    foreach name [lsort -unique $names] {set quoted($name) [Quote $name]}
+    foreach name [lsort -unique $names] {set quoted($name) [quote $name]}
     lmap id [$fabric column node $refs] name $names number [$fabric column port $refs] {
         string cat $prefix guid=\" $id \", $prefix name= $quoted($name) , $prefix port=\" $number \"
     }
@@ -25,22 +25,28 @@ proc ::ibis::tool::prometheus::Metric {counter} {
     return ibis_port_[string tolower [regsub -all {([a-z0-9])([A-Z])} $words {\1_\2}]]_total
 }
 
-proc ::ibis::tool::prometheus::Heading {metric type help} {
+proc ::ibis::tool::prometheus::heading {metric type help} {
     return "# HELP $metric $help\n# TYPE $metric $type\n"
 }
 
-# Hands the text to the prefix WRITER piece by piece. A counter that a port lacks has no sample.
+# Hands the text to the prefix WRITER piece by piece.
 proc ::ibis::tool::prometheus::Write {fabric refs writer} {
     set chunks [ibis::fabric::chunks $refs]
     set labels [lmap some $chunks {
-        lmap own [Labels $fabric $some ""] peer [Labels $fabric [::ibis::tool::counters::peers $fabric $some] peer_] {
+        lmap own [labels $fabric $some ""] peer [labels $fabric [::ibis::tool::counters::peers $fabric $some] peer_] {
             string cat $own , $peer
         }
     }]
+    writeCounters $fabric $chunks $labels $writer
+    writeTotals [llength $refs] [llength [gaps $fabric]] $writer
+}
+
+# LABELS has a list for each chunk of ports. A counter that a port lacks has no sample.
+proc ::ibis::tool::prometheus::writeCounters {fabric chunks labels writer} {
     set saturated ""
     foreach name $ibis::tool::counters::names {
         set metric [Metric $name]
-        set text [Heading $metric counter $name]
+        set text [heading $metric counter $name]
         foreach some $chunks theirs $labels {
             lassign [dict get [::ibis::tool::counters::values $fabric $some $name] $name] column full
             foreach row $full {append saturated "ibis_port_saturated{[lindex $theirs $row],counter=\"$name\"} 1\n"}
@@ -53,10 +59,13 @@ proc ::ibis::tool::prometheus::Write {fabric refs writer} {
         }
     }
     if {$saturated ne ""} {
-        {*}$writer [Heading ibis_port_saturated gauge "The counter is saturated, and counts no more"]$saturated
+        {*}$writer [heading ibis_port_saturated gauge "The counter is saturated, and counts no more"]$saturated
     }
-    {*}$writer [string cat [Heading ibis_ports gauge "Ports that were read"] "ibis_ports [llength $refs]\n" \
-        [Heading ibis_gaps gauge "Nodes and ports that could not be read"] "ibis_gaps [llength [gaps $fabric]]\n"]
+}
+
+proc ::ibis::tool::prometheus::writeTotals {ports gaps writer} {
+    {*}$writer [string cat [heading ibis_ports gauge "Ports that were read"] "ibis_ports $ports\n" \
+        [heading ibis_gaps gauge "Nodes and ports that could not be read"] "ibis_gaps $gaps\n"]
 }
 
 proc ::ibis::tool::prometheus::export {report fabric refs given} {

@@ -1,6 +1,6 @@
 # The verb `snapshot`: everything that can be read without harm, in one file.
 
-package require ibis::tools
+package require ibis::tools::cables::read
 package require ibis::fabric::harmless
 package require ibis::fabric::places
 
@@ -13,7 +13,7 @@ proc ::ibis::tool::snapshot::Verb {port args} {
     set path [dict get $given file]
     if {[dict exists $given source]} {ibis::fabric::declareFrom [dict get $given source]}
     set attributes [Attributes $given]
-    MustBeWritable $path
+    if {$path ne "-"} {mustBeWritable $path}
     ibis::report::build snapshot $args report {
         ibis::fabric::using $port {} fabric -report $report {
             set refs [if {[llength [dict get $given place]]} {list [Refs $fabric [dict get $given place]]}]
@@ -32,6 +32,7 @@ proc ::ibis::tool::snapshot::Verb {port args} {
                 if {![llength $gaps]} continue
                 set name
             }]
+            Registers $fabric [Names $given without] {*}$refs
             if {[$fabric live] ne ""} {NoteEntries $port $fabric {*}$refs}
             if {![llength $refs]} {AskManager $fabric [Names $given without]}
             $fabric save -- $path
@@ -39,6 +40,15 @@ proc ::ibis::tool::snapshot::Verb {port args} {
                 attributes [$fabric attributes] bytes [if {$path ne "-"} {file size $path}]
         }
     }
+}
+
+# Modules, bit error rates and the chips' temperatures. Nodes without a vendor's agent have none.
+proc ::ibis::tool::snapshot::Registers {fabric without args} {
+    if {"PCAM" in $without || "MlnxGeneralInfo" ni $without && ![ibis::fabric::isAnswered $fabric MlnxGeneralInfo]} return
+    set refs [if {[llength $args]} {lindex $args 0} else {$fabric select}]
+    if {[cables::whyUnanswered $fabric $refs] ne ""} return
+    cables::collect $fabric $refs [dict values [dict remove {PDDR modules PPCNT ber} {*}$without]]
+    if {"MTMP" ni $without} {$fabric collect MTMP [$fabric filter $refs {PCAM@cause eq {}}]}
 }
 
 # An answer tells by which port its request came in, and by LID only the switch knows which that is.
@@ -81,14 +91,6 @@ proc ::ibis::tool::snapshot::Attributes {given} {
         if {$name ni $without && $name ni $attributes} {lappend attributes $name}
     }
     return $attributes
-}
-
-# Reading a large fabric takes a while, and would be in vain.
-proc ::ibis::tool::snapshot::MustBeWritable {path} {
-    set place [expr {[file exists $path] ? $path : [file dirname $path]}]
-    if {$path eq "-" || [file writable $place] && ![file isdirectory $path]} return
-    ibis::refuse "cannot save [ibis::files::label $path]: [expr {[file isdirectory $path] ? "it is a directory"
-        : [file exists $place] ? "permission denied" : "there is no such directory"}]"
 }
 
 proc ::ibis::tool::snapshot::Refs {fabric places} {

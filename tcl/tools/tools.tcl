@@ -274,6 +274,25 @@ proc ::ibis::tool::milliseconds {what seconds {least 0}} {
     return $ms
 }
 
+# Refuses a file that cannot be saved, before the fabric is read in vain.
+proc ::ibis::tool::mustBeWritable {path} {
+    # Tcl would take a leading ~ for a home directory.
+    set literal [regsub {^~} $path ./~]
+    set directory [file dirname $literal]
+    if {$path eq "" || [string index $path end] eq "/" && ![file exists $literal]} {
+        set why "that is not the name of a file"
+    } elseif {[file isdirectory $literal]} {
+        set why "it is a directory"
+    } elseif {![file isdirectory $directory]} {
+        set why "there is no such directory"
+    } elseif {![file writable [expr {[file exists $literal] ? $literal : $directory}]]} {
+        set why "permission denied"
+    } else {
+        return
+    }
+    ibis::refuse "cannot save [ibis::files::label $path]: $why"
+}
+
 # Text for markup: harmless, and without the two characters that XML cannot hold.
 proc ::ibis::tool::plain {text} {
     string map [list \ufffe {\ufffe} \uffff {\uffff}] [ibis::format::text $text]

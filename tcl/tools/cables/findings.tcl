@@ -19,14 +19,10 @@ namespace eval ::ibis::tool::cables {
 }
 
 # Collects for one check of the whole fabric, `modules` or `ber`. Returns why the check cannot run,
-# or nothing. Silence is a gap only where some other node answers.
+# or nothing.
 proc ::ibis::tool::cables::survey {fabric check {refs all}} {
     set refs [caged $fabric [if {$refs eq "all"} {$fabric select} else {set refs}]]
-    $fabric collect PCAM $refs -optional
-    if {![llength [$fabric filter $refs {PCAM@cause in {{} unsupported}}]]} {
-        if {![llength [$fabric filter $refs {PCAM@cause ne unread}]]} {return "the saved fabric holds no registers"}
-        return "no node answers NVIDIA's access registers"
-    }
+    if {[set why [whyUnanswered $fabric $refs]] ne ""} {return $why}
     collect $fabric $refs $check
     if {$check eq "ber" && ![llength [$fabric filter $refs {PCAM.HasStatistics eq 1}]]} {
         return "no node reports bit error rates"

@@ -6,7 +6,7 @@ package require ibis::tools::cables::memory
 
 namespace eval ::ibis::tool::cables {
     namespace path ::ibis::tool
-    namespace export caged collect describe
+    namespace export caged collect describe whyUnanswered
 
     variable pages {trouble 1 module 3 down 6}
     variable darkDbm -40.0
@@ -22,6 +22,15 @@ namespace eval ::ibis::tool::cables {
 # Those of the ports that take a cable. A switch's port 0 and its aggregation node's link do not.
 proc ::ibis::tool::cables::caged {fabric refs} {
     $fabric filter $refs {port > 0 node.role ne aggregation peer.node.role ne aggregation}
+}
+
+# Why none of these ports can be asked, or nothing. Silence is a gap only where some other node answers.
+proc ::ibis::tool::cables::whyUnanswered {fabric refs} {
+    set refs [caged $fabric $refs]
+    $fabric collect PCAM $refs -optional
+    if {[llength [$fabric filter $refs {PCAM@cause in {{} unsupported}}]]} return
+    if {![llength [$fabric filter $refs {PCAM@cause ne unread}]]} {return "the saved fabric holds no registers"}
+    return "no node answers NVIDIA's access registers"
 }
 
 # Reads what `describe` needs of these ports. WHAT may hold `modules` and `ber`. The other words are
