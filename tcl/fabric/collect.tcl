@@ -4,12 +4,7 @@ package require ibis::fabric::object
 
 oo::define ::ibis::Fabric {
     method live {} {return $sender}
-
-    method missed {args} {
-        set messages [dict keys $missed]
-        if {[dict get [ibis::parseWith {} {{-forget}} $args {$fabric missed ?-forget?}] forget]} {set missed {}}
-        return $messages
-    }
+    method missed {} {dict keys $missed}
 
     method attach {port} {
         if {$port eq "::ibis" || $port eq "ibis"} {set port [ibis use]}

@@ -44,21 +44,20 @@ proc ::ibis::tool::top::Watch {report fabric ports given} {
     namespace upvar [namespace current] usualWait usualWait usualRows usualRows trustMs trustMs
     set height [ibis::screenHeight]
     set given [dict merge [list wait $usualWait count [expr {$height ? Inf : 1}] fits [expr {![dict exists $given rows]}]] $given]
-    set gained {}
+    lassign [list [gaps $fabric] {}] undiscovered gained
     set checked [clock milliseconds]
     for {set round 0} {1} {incr round} {
         set began [clock milliseconds]
         set trusting [expr {abs($began - $checked) < $trustMs}]
         if {!$trusting} {set checked $began}
-        $fabric missed -forget
-        ibis::unrepeated warned {
+        set missed [$fabric missing {
             set refs [counters::sweep $fabric [counters::countable $fabric $ports] -keep {*}[lrepeat $trusting -trust]]
             set height [ibis::screenHeight]
-            if {$round} {
-                set frame [frame $fabric $refs [dict merge [list rows [expr {$height ? $height : $usualRows}]] $given] 1 gained]
-            }
-        }
+            set rows [expr {$height ? $height : $usualRows}]
+            if {$round} {set frame [frame $fabric $refs [dict merge [list rows $rows] $given] 1 gained]}
+        }]
         if {$round} {
+            dict set frame gaps [concat $undiscovered $missed]
             if {$height && [dict get $given fits]} {set frame [Fitted $frame $height]}
             if {$round >= [dict get $given count]} break
             Show $report $frame $height
