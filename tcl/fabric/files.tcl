@@ -91,7 +91,10 @@ proc ::ibis::files::saving {path script} {
 
 # Saves the text that the prefix PRODUCER hands, piece by piece, to the writer that it is given.
 proc ::ibis::files::stream {path producer} {
-    set text ""
-    {*}$producer [list apply {{level piece} {upvar #$level text text; append text $piece}} [info level]]
-    save $path $text
+    set bytes [binary format {}]
+    {*}$producer [list apply {{level piece} {
+        upvar #$level bytes bytes
+        append bytes [encoding convertto utf-8 $piece]
+    }} [info level]]
+    save $path $bytes -binary
 }
