@@ -4,6 +4,8 @@
 package require ibis::core::attributes
 
 namespace eval ::ibis::shorthand {
+    namespace export spread
+
     variable attributes {
         ni NodeInfo  nd NodeDescription  nodedesc NodeDescription  pi PortInfo  pie PortInfoExtended
         si SwitchInfo  pkeys P_KeyTable  pkeytable P_KeyTable  sl2vl SLtoVLMappingTable
@@ -142,7 +144,7 @@ proc ::ibis::shorthand::Writes {parts} {
 
 # Returns a row for each request that PARTS stands for: a dict of `place`, `node`, `name` and `port`,
 # with either `request` or the `status`, `cause` and `errorcode` of its failure.
-proc ::ibis::shorthand::Spread {port parts} {
+proc ::ibis::shorthand::Spread {port parts {lends 1}} {
     package require ibis::fabric::places
     set layout [dict get $parts layout]
     set isRecord [IsRecord [lindex [dict get $parts head] 0] $layout]
@@ -154,10 +156,7 @@ proc ::ibis::shorthand::Spread {port parts} {
         ibis::refuse "unexpected [ibis::quote [lindex [dict get $parts places] 1]]: a write takes one place\
             unless -all is given, and its fields are a list such as {LID 2 LMC 0}"
     }
-    set lookup [concat {*}[lmap {option as} [list -timeout -timeout -retries -retries \
-        {*}[if {$smp} {list -key -mkey -mkey -mkey}]] {
-        if {[Option $parts $option] ne ""} {list $as [Option $parts $option]}
-    }]]
+    set lookup [if {$lends} {LookUpOptions $parts $smp}]
     if {$isRecord} {return [SpreadRecords $port $parts $all $lookup]}
 
     set rows {}
@@ -190,6 +189,57 @@ proc ::ibis::shorthand::Spread {port parts} {
             name one, or give -all to write to them all"
     }
     return $rows
+}
+
+# Those of a request's options that the look-up of its place needs too.
+proc ::ibis::shorthand::LookUpOptions {parts smp} {
+    concat {*}[lmap {option as} [list -timeout -timeout -retries -retries {*}[if {$smp} {list -key -mkey -mkey -mkey}]] {
+        if {[Option $parts $option] ne ""} {list $as [Option $parts $option]}
+    }]
+}
+
+# For each request, the rows of Spread, each with `writes`. Every address is then a LID or a route. With
+# `-lend 0`, the look-ups use the port's key and timeout, and not the request's.
+proc ::ibis::shorthand::spread {port requests args} {
+    package require ibis::fabric::locate
+    package require ibis::core::requests
+    set lends [dict get [dict merge {-lend 1} $args] -lend]
+    ibis::place::Sharing $port {
+        lmap request $requests {
+            if {![string is list $request] || [string tolower [lindex $request 0]] ni {get set clear query delete send}} {
+                ibis::refuse "bad request [ibis::quote $request]: it must start with get, set, clear, query, delete or send"
+            }
+            set parts [Sort $request]
+            set rows [try {
+                if {[llength [dict get $parts places]]} {Spread $port $parts $lends} else {Addressed $port $parts $lends}
+            } trap {IBIS TIMEOUT} cause {
+                list [list place [join [dict get $parts places]] node {} name {} port {} status timeout cause $cause \
+                    errorcode {IBIS TIMEOUT}]
+            }]
+            lmap row $rows {dict replace $row writes [Writes $parts]}
+        }
+    }
+}
+
+# The row of a request that has an address. The name after it makes the parser stop before it sends.
+proc ::ibis::shorthand::Addressed {port parts lends} {
+    set request [Join $parts]
+    set row {place {} node {} name {} port {}}
+    try {
+        ibis::c::batch [ibis::handle $port] [list $request {get NodeInfo -name -}] {}
+    } trap {IBIS LOCATE} places {
+        lassign [lindex $places 0] index at smp
+    } trap {IBIS ARGUMENT} message {
+        ibis::refuse [regsub {^request 1: } $message ""]
+    }
+    if {$index == 0} {
+        lassign [lrange $request $at $at+1] option value
+        set address [ibis::fabric::locate $port $option $value $smp [if {$lends} {LookUpOptions $parts $smp}]]
+        set request [lreplace $request $at $at+1 {*}$address]
+        dict set row place $value
+        dict set row node [dict get [[ibis::fabric::latest $port] node [string tolower $option] $value] id]
+    }
+    list [dict replace $row request $request]
 }
 
 # Has the parser check a request that holds a -name, which it does not send. Returns whether it is an SMP.

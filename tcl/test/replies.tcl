@@ -1,6 +1,7 @@
 # Assertions about how a request is answered, or that it is not.
 
 package require ibis::core::mad
+package require ibis::core::shorthand
 package require ibis::test::fields
 
 namespace eval ::ibis::test {
@@ -15,6 +16,28 @@ proc ::ibis::test::Spelt {request} {
     }
     regsub -all -nocase {(\w*_Key) +[^\s\}]+} $request {\1 ***} request
     return "`[ibis::format::text $request]`"
+}
+
+# A row for each match of a request's place. A match that cannot be reached is an error. Unless the
+# request LENDS its key and timeout, which may be wrong on purpose, the look-up uses the port's.
+proc ::ibis::test::Spread {request lends} {
+    set rows [lindex [ibis::shorthand::spread ::ibis [list $request] -lend $lends] 0]
+    foreach row $rows {
+        if {[dict exists $row cause]} {throw [dict get $row errorcode] [dict get $row cause]}
+    }
+    return $rows
+}
+
+# Runs BODY with `request` and its `subject` for each match, and returns what it gives for the last.
+proc ::ibis::test::ForEachMatch {words body} {
+    upvar 1 request request subject subject
+    set rows [Spread $words 0]
+    foreach row $rows {
+        set request [dict get $row request]
+        set subject [Spelt $words][if {[llength $rows] > 1} {string cat " at " [dict get $row place]}]
+        set result [uplevel 1 $body]
+    }
+    return $result
 }
 
 # The result of a request, with its reply's `header` if one came.
@@ -43,21 +66,27 @@ proc ::ibis::test::HeaderDifferences {result expected} {
 # assertHeader {Method GetResp Status 0} get NodeInfo -lid 2
 proc ::ibis::test::assertHeader {expected args} {
     Fields $expected
-    set result [Ask $args]
-    if {![dict exists $result header]} {Fail [dict get $result cause]}
-    set differences [HeaderDifferences $result $expected]
-    if {[llength $differences]} {Fail "the reply to [Spelt $args]: [join $differences {; }]"}
-    return $result
+    ForEachMatch $args {
+        set result [Ask $request]
+        if {![dict exists $result header]} {Fail [dict get $result cause]}
+        set differences [HeaderDifferences $result $expected]
+        if {[llength $differences]} {Fail "the reply to $subject: [join $differences {; }]"}
+        set result
+    }
 }
 
 # assertStatus 0x1c get PortInfo -lid 2 -port 99
 proc ::ibis::test::assertStatus {status args} {
     Matches MADHeader [ibis attribute encode MADHeader {}] Status $status
-    set result [Ask $args]
-    if {[dict get $result status] in {timeout error}} {Fail [dict get $result cause]}
-    if {[dict exists $result warning]} {Fail [dict get $result warning]}
-    if {![llength [HeaderDifferences $result [list Status $status]]]} {return $result}
-    Fail "[Spelt $args] is answered with [StatusOf $result], not [ibis::format::text $status]"
+    ForEachMatch $args {
+        set result [Ask $request]
+        if {[dict get $result status] in {timeout error}} {Fail [dict get $result cause]}
+        if {[dict exists $result warning]} {Fail [dict get $result warning]}
+        if {[llength [HeaderDifferences $result [list Status $status]]]} {
+            Fail "$subject is answered with [StatusOf $result], not [ibis::format::text $status]"
+        }
+        set result
+    }
 }
 
 proc ::ibis::test::StatusOf {result} {
@@ -69,13 +98,17 @@ proc ::ibis::test::StatusOf {result} {
 # assertSilent ?-dead? set PortInfo -lid 2 -mkey 0x1 {HOQLife 18}
 proc ::ibis::test::assertSilent {args} {
     set dead [expr {[lindex $args 0] eq "-dead"}]
-    set request [lrange $args $dead end]
-    set result [Ask $request]
-    if {[dict exists $result header]} {Fail "[Spelt $request] is answered, with [StatusOf $result]"}
-    if {$dead} return
-    set witness [lindex [ibis batch [list [PlainRequest $request]]] 0]
-    if {[dict get $witness latency] eq ""} {
-        Fail "[Spelt $request] gets no answer, but neither does a right request: [dict get $witness cause]"
+    try {
+        ForEachMatch [lrange $args $dead end] {
+            set result [Ask $request]
+            if {[dict exists $result header]} {Fail "$subject is answered, with [StatusOf $result]"}
+            if {!$dead && [dict get [set witness [lindex [ibis batch [list [PlainRequest $request]]] 0]] latency] eq ""} {
+                Fail "$subject gets no answer, but neither does a right request: [dict get $witness cause]"
+            }
+        }
+    } trap {IBIS TIMEOUT} {message options} {
+        # A dead node cannot be looked up either.
+        if {!$dead || [info exists request]} {return -options $options $message}
     }
 }
 
@@ -94,9 +127,6 @@ proc ::ibis::test::PlainRequest {request} {
     } else {
         set info [ibis attribute info [lindex $request 1]]
         set usual [list MgmtClass [lindex [dict get $info classes] 0] OUI [dict get $info oui]]
-        if {![llength $address] && [llength $request] > 2 && 3 ni [dict get $info classes]} {
-            set address [lrange $request 2 2]
-        }
     }
     set usual [dict merge {MgmtClass {} OUI 0} $usual]
     set class [dict get [ibis attribute class [Option $request -class [dict get $usual MgmtClass]]] number]

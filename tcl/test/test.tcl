@@ -3,6 +3,7 @@
 
 package provide ibis::test $::ibis::version
 package require tcltest 2.5
+package require ibis::fabric::places
 package require ibis::test::fields
 package require ibis::test::record
 package require ibis::test::replies
@@ -140,39 +141,87 @@ proc ::ibis::test::Fields {fields} {
     return $fields
 }
 
-# assertFields PortInfo {-dr 0,1 -port 3} {PortState Active LinkWidthActive 4x}
-proc ::ibis::test::assertFields {attribute address expected} {
-    Fields $expected
-    set differences [Differences $attribute [ibis get $attribute {*}$address -raw] $expected]
-    if {[llength $differences]} {Fail "[Subject $attribute $address]: [join $differences {; }]"}
+# The words of an ADDRESS: options, or a place, which may hold spaces, and then options.
+proc ::ibis::test::AddressWords {address} {
+    set address [string trim $address]
+    set at [expr {[regexp -indices {(?:^|\s)-[[:alpha:]]+(?:\s|$)} $address found] ? [lindex $found 0] : [string length $address]}]
+    set place [string trim [string range $address 0 $at-1]]
+    if {[string match \{* $place] && [string is list $place] && [llength $place] == 1} {lassign $place place}
+    list {*}[if {$place ne ""} {list $place}] {*}[string range $address $at end]
 }
 
-# assertLink leaf-0-0 3 -to spine-0-0 -toport 1 -width 4x
+# For each match of an address: the attribute's whole name, the match's own address, and how a
+# message names it. Where FIELDS are to be written, there is one match unless the address has -all.
+proc ::ibis::test::Matching {attribute address {fields {}}} {
+    set words [AddressWords $address]
+    set request [if {[llength $fields]} {list set $attribute {*}$words $fields} {list get $attribute {*}$words}]
+    concat {*}[lmap row [Spread $request 1] {
+        set request [lassign [dict get $row request] - name]
+        if {[llength $fields]} {set request [lrange $request 1 end]}
+        set shown $address
+        if {[dict get $row place] ne "" && ![string match -* [lindex $words 0]]} {
+            set shown [join [lreplace $words 0 0 [dict get $row place]]]
+        }
+        list $name $request [Subject $name $shown]
+    }]
+}
+
+# assertFields PortInfo leaf-0-0/1..4 {PortState Active LinkWidthActive 4x}
+proc ::ibis::test::assertFields {attribute address expected} {
+    Fields $expected
+    set failures [lmap {name words subject} [Matching $attribute $address] {
+        set differences [Differences $name [ibis get $name {*}$words -raw] $expected]
+        if {![llength $differences]} continue
+        string cat $subject ": " [join $differences {; }]
+    }]
+    if {[llength $failures]} {Fail [join $failures \n]}
+}
+
+# assertLink leaf-0-0/3 -to spine-0-0/1 -width 4x
 proc ::ibis::test::assertLink {args} {
-    set given [ibis::parseWith {WHERE PORT} {
+    set given [ibis::parseWith {WHERE ?PORT?} {
         {-to WHERE {}} {-toport N {}} {-state STATE {} Active} {-width WIDTH {}} {-speed SPEED {}}
         {-fabric FABRIC {}}
-    } $args "assertLink WHERE PORT ?-option value ...?"]
+    } $args "assertLink PLACE ?PORT? ?-option value ...?"]
+    set place [dict get $given where]
     ibis::fabric::using ::ibis $given fabric {
-        set near [$fabric port -port [dict get $given port] -- [dict get $given where]]
-        set far [if {[dict get $near peer] ne ""} {
-            $fabric port -id [dict get $near peer] -port [dict get $near peerport]
-        }]
-        set wanted [if {[dict exists $given to]} {$fabric node -- [dict get $given to]}]
+        set wanted [if {[dict exists $given to]} {ibis::place::nodes $fabric [list [dict get $given to]]}]
+        if {[dict exists $given port]} {
+            set ends [list [$fabric port -port [dict get $given port] -- $place]]
+        } else {
+            set ends [concat {*}[lmap {id numbers} [ibis::place::ports $fabric [list $place]] {
+                lmap number $numbers {$fabric port -id $id -port $number}
+            }]]
+        }
+        set failures [lsearch -all -inline [lmap near $ends {LinkFailure $fabric $near $given $wanted}] ?*]
+        set unread [expr {![dict exists $given port] && [regexp {[*?]} $place] && [dict get [$fabric summary] gaps]}]
     }
+    if {[llength $failures]} {Fail [join $failures \n]}
+    if {$unread} {throw {IBIS TIMEOUT} "more nodes may match [ibis::quote $place]: `ibis discover` lists what could not be read"}
+}
+
+# What is wrong with the link of the port NEAR, or nothing. WANTED has the nodes and ports of -to.
+proc ::ibis::test::LinkFailure {fabric near given wanted} {
     set subject [ibis::tool::label $near]
-    if {$far eq ""} {
+    if {[dict get $near peer] eq ""} {
         if {[string equal -nocase [dict get $given state] Down] && [dict get $near state] eq "Down"
             && ![dict size [dict filter $given key to toport width speed]]} return
-        Fail "$subject has no link: it is [dict get $near state], [dict get $near physical]"
+        return "$subject has no link: it is [dict get $near state], [dict get $near physical]"
     }
+    set far [$fabric port -id [dict get $near peer] -port [dict get $near peerport]]
     set differences {}
-    if {$wanted ne "" && [dict get $wanted id] ne [dict get $far node]} {
-        lappend differences "it should lead to [ibis::tool::nodeLabel $wanted]"
+    if {[dict size $wanted] && ![dict exists $wanted [dict get $far node]]} {
+        lappend differences "it should lead to [if {[dict size $wanted] > 1} {ibis::quote [dict get $given to]} {
+            ibis::tool::nodeLabel [$fabric node -id [lindex $wanted 0]]
+        }]"
     }
-    if {[dict exists $given toport]
-            && [ibis::integer -toport [dict get $given toport] 1 254] != [dict get $far port]} {
-        lappend differences "it should lead to port [dict get $given toport]"
+    set numbers [if {[dict exists $given toport]} {
+        ibis::integer -toport [dict get $given toport] 1 254
+    } elseif {[dict exists $wanted [dict get $far node]]} {
+        dict get $wanted [dict get $far node]
+    }]
+    if {[llength $numbers] && [dict get $far port] ni $numbers} {
+        lappend differences "it should lead to port [ibis::choices $numbers]"
     }
     dict for {key value} [dict filter $given key state width speed] {
         foreach actual [lsort -unique [list [dict get $near $key] [dict get $far $key]]] {
@@ -181,7 +230,7 @@ proc ::ibis::test::assertLink {args} {
         }
     }
     if {[llength $differences]} {
-        Fail "the link from $subject to [ibis::tool::label $far]: [join $differences {; }]"
+        return "the link from $subject to [ibis::tool::label $far]: [join $differences {; }]"
     }
 }
 
@@ -225,8 +274,14 @@ proc ::ibis::test::waitFor {args} {
 # Writes fields, and keeps their values for `restore`. In a test's -setup, with `restore` as its
 # -cleanup, the change lasts for that test.
 proc ::ibis::test::change {attribute address fields} {
+    set replies [lmap {name words -} [Matching $attribute $address [Fields $fields]] {Change $name $words $fields}]
+    if {"-all" in [AddressWords $address]} {return $replies}
+    lindex $replies 0
+}
+
+proc ::ibis::test::Change {attribute address fields} {
     variable changes
-    set names [dict keys [Fields $fields]]
+    set names [dict keys $fields]
     if {[lsearch -exact -nocase $names LID] >= 0 && [lsearch -exact -nocase $address -lid] >= 0} {
         ibis::refuse "a port with a new LID could not be restored at the old one: give -dr"
     }
