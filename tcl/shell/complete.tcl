@@ -69,7 +69,7 @@ proc ::ibis::shell::complete::WantsFile {verb words} {
     set option [lsearch -inline -exact -index 0 [dict get $declared options] [lindex $words end]]
     set takes [lindex $option 1]
     if {$takes eq ""} {set takes [dict get $declared arguments]}
-    regexp {FILE|FABRIC|OLD|NEW} $takes
+    regexp {FILE|FABRIC|OLD|NEW|PLAN} $takes
 }
 
 proc ::ibis::shell::complete::Files {partial} {
@@ -111,12 +111,20 @@ proc ::ibis::shell::complete::Words {text} {
     while {[llength $levels]} {
         set levels [lassign $levels words]
         if {[lindex $words 0] eq "list" && [IsRequest [lrange $words 1 end]]} {lset words 0 ibis}
-        if {[IsRequest $words] || [llength $words] && [namespace which ::[lindex $words 0]] eq ""
-                && [lindex $words 0] in [ibis::verbNames]} {set words [linsert $words 0 ibis]}
+        if {[IsRequest $words] || [isBareVerb {*}[lrange $words 0 1]]} {set words [linsert $words 0 ibis]}
         if {[isPort [Command [lindex $words 0]]] && [lindex $words 1] ne "batch"} break
     }
     foreach level $levels {lappend words {} {*}$level}
     list $words $partial
+}
+
+# A verb needs no `ibis` before it, unless Tcl has a command of that name. Tcl's `trace` has its actions.
+proc ::ibis::shell::complete::isBareVerb {{word {}} {next {}}} {
+    if {$word ni [ibis::verbNames]} {return 0}
+    if {$word eq "trace" && [info procs ::trace] eq ""} {
+        return [expr {$next eq "" || ![llength [tcl::prefix all {add info remove variable vdelete vinfo} $next]]}]
+    }
+    expr {[namespace which ::$word] eq ""}
 }
 
 # A Tcl `set` has a variable's name where a request has an attribute's.
@@ -183,6 +191,7 @@ proc ::ibis::shell::complete::Candidates {words partial} {
             return [Files $partial]
         }
     }
+    if {[string match --* $partial]} {return [Starting $partial [list --help {*}$ibis::shell::options::forms]]}
     set candidates [AfterPort $words $partial]
     if {![llength $candidates] && [lindex $words 0] in [ibis::verbNames]
             && [WantsFile [lindex $words 0] [lrange $words 1 end]]} {

@@ -86,18 +86,23 @@ proc ::ibis::shell::prompt::LineRead {outcome} {
     list script [Watched $command] [list ::ibis::shell::prompt::Ran 1]
 }
 
-# A verb needs no `ibis` before it, unless Tcl has a command of that name. `clear` alone is the program.
+# `clear` alone is the program, and `info` alone is no command of Tcl.
 proc ::ibis::shell::prompt::IsBareVerb {command} {
-    if {![regexp {^\s*(\w+)(?:\s+(\S+)|\s*$)} $command - word next] || $word ni [ibis::verbNames]} {return 0}
-    if {$word eq "trace" && [info procs ::trace] eq ""} {
-        return [expr {$next ne "" && ![llength [tcl::prefix all {add info remove variable vdelete vinfo} $next]]}]
-    }
-    expr {[namespace which ::$word] eq "" && [string trim $command] ne "clear"}
+    if {![regexp {^\s*(\w+)(?:\s+(\S+)|\s*$)} $command - word next]} {return 0}
+    if {$word eq "help"} {return [expr {[interp alias {} ::help] ne ""}]}
+    if {$next eq "" && $word in {clear info}} {return [expr {$word eq "info"}]}
+    complete::isBareVerb $word $next
 }
 
 # A hint, if Tcl's guess at an unknown first word would not be what was meant.
 proc ::ibis::shell::prompt::Misread {command} {
     variable fabricTools
+    if {[regexp {^\s*set +(\w+) +[-\w./,]+ +[-\w\{]} $command - name]} {
+        package require ibis::core::shorthand
+        if {![catch {ibis attribute info [ibis::shorthand::attribute $name]}]} {
+            return "`set` is Tcl's own: to write to the fabric, type `ibis set $name ...`"
+        }
+    }
     if {![regexp {^\s*(\w+)(?:\s|$)} $command - word] || [namespace which ::$word] ne ""} return
     package require ibis::core::equivalents
     set ours [if {[llength [ibis::equivalents::of $word]]} {string cat "`help $word` shows how ibis does that"}]

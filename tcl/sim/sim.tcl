@@ -393,7 +393,8 @@ proc ::ibis::sim::Complete {args} {
     lassign [dict get $actions [lindex $args 0]] - arguments options
     if {[dict size $running] && ([lindex $args end] eq "-node"
             || [lindex $arguments [llength $args]-1] in {NODE PEER})} {
-        return [Nodes [lindex [dict keys $running] 0]]
+        package require ibis::fabric::places
+        return [lmap name [Nodes [lindex [dict keys $running] 0]] {ibis::place::hostname $name}]
     }
     lmap option $options {lindex $option 0}
 }

@@ -220,6 +220,7 @@ ibis::verb check ::ibis::tool::check::Verb [list \
         {-baseline {} "print the lines of a site file that accept the present findings"} \
         {-list {} "list the checks and their settings, and send nothing"} \
         {-fabric FABRIC "judge a saved fabric, and send nothing"}] \
+    complete ::ibis::tool::check::Complete \
     details "It only reads. The exit status is 1 for an error, a warning or a gap." \
     report {
         tables {checks {{check Check string} {result Result string} {count - number} {remark Remark string}}}

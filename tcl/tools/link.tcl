@@ -27,7 +27,9 @@ proc ::ibis::tool::link::Verb {port args} {
     set gaps {}
     set targets [Targets $port $given gaps]
     if {[llength $targets] == 1 && ![dict get $given all] && ![llength $gaps]} {
-        return [Act $port $given {*}[lindex $targets 0]]
+        lassign [lindex $targets 0] hops number
+        if {[dict get $given action] eq "disable"} {set hops [Detour $port $given $hops $number]}
+        return [Act $port $given $hops $number]
     }
     # The nearest come last, since what is done to them may cut the way to the others.
     set results [lrepeat [llength $targets] {}]

@@ -90,3 +90,35 @@ proc ::ibis::tool::link::Mapped {port given places all} {
     }
     return $targets
 }
+
+# Where ibis chose the route, and it crosses the link that is to go down, another way to that switch.
+proc ::ibis::tool::link::Detour {port given hops number} {
+    if {$number eq "" || ![llength [dict get $given place]] || [regexp {^\d+,} [lindex [dict get $given place] 0]]
+            || ![llength [Crossing $port [Subject $port $hops [list port $number]]]]} {return $hops}
+    set fabric [ibis::fabric::discover $port]
+    try {
+        if {![$fabric exists -dr [spell $hops]]} {return $hops}
+        set target [$fabric port -dr [spell $hops]]
+        if {[dict get $target type] ne "Switch"} {return $hops}
+        set id [dict get $target node]
+        set local [$fabric port -dr 0]
+        set ways [dict create [dict get $local node] {}]
+        set queue [dict keys $ways]
+        for {set at 0} {$at < [llength $queue] && ![dict exists $ways $id]} {incr at} {
+            set node [lindex $queue $at]
+            set exits [if {$at == 0 && [dict get $local type] ne "Switch"} {list $local} else {$fabric ports -id $node}]
+            foreach exit $exits {
+                set peer [dict get $exit peer]
+                if {$peer eq "" || [dict exists $ways $peer] || $peer eq $id && [dict get $exit peerport] == $number
+                        || [dict get [$fabric node -id $peer] type] ne "Switch"} continue
+                dict set ways $peer [list {*}[dict get $ways $node] [dict get $exit port]]
+                lappend queue $peer
+            }
+        }
+        if {![dict exists $ways $id]} {return $hops}
+        mustBeThere $port [dict replace $target route [spell [dict get $ways $id]]]
+        dict get $ways $id
+    } finally {
+        $fabric destroy
+    }
+}
