@@ -15,9 +15,10 @@ proc ::ibis::tool::top::frame {fabric refs given timed gainedVariable} {
     upvar 1 $gainedVariable gained
     variable tables
     variable traffic
-    set spans [if {$timed} {lsearch -all -inline -not -exact [counters::spans $fabric $refs] ""}]
+    set spans [if {$timed} {counters::spans $fabric $refs}]
     set time [rounds::timestamp [counters::readAt $fabric $refs]]
-    set measured [Measure $fabric $refs $traffic $timed]
+    set measured [Measure $fabric $refs $traffic $timed $spans]
+    set spans [lsearch -all -inline -not -exact $spans ""]
     set amounts [dict get $measured [expr {$timed ? "rates" : "counters"}]]
     set congested [Descending $refs [dict get $amounts PortXmitWait]]
     set faulty [Faulty $fabric [counters::withErrors $fabric $refs] $timed gained]
@@ -40,10 +41,10 @@ proc ::ibis::tool::top::frame {fabric refs given timed gainedVariable} {
 
 # Under each of `counters`, `gains`, `rates` and `saturated`, a column for each name. A counter that
 # is saturated, was cleared or was read only once has no gain and no rate.
-proc ::ibis::tool::top::Measure {fabric refs names timed} {
+proc ::ibis::tool::top::Measure {fabric refs names timed {spans {}}} {
     set blank [lrepeat [llength $refs] {}]
     if {$timed} {
-        set spans [counters::spans $fabric $refs]
+        if {![llength $spans]} {set spans [counters::spans $fabric $refs]}
         set earlier [counters::values $fabric $refs $names Earlier:]
     }
     dict for {name found} [counters::values $fabric $refs $names] {
