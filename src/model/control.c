@@ -255,6 +255,8 @@ static const struct verb {
      "takes a link down, for a reason that the port then gives"},
     {"carriers", ibis_model_stage_carriers, NODE, 0, 4, "NODE ?blocks? ?tlv? ?smp? ?cableinfo?",
      "chooses the ways in which a node gives its registers and modules"},
+    {"register", ibis_model_stage_register, NODE, 2, 2, "NODE ID BYTES",
+     "makes a node answer a register with these bytes"},
     {"loss", loss, NODE, 1, 5, "NODE PERCENT ?-port N? ?-attribute ATTRIBUTE?",
      "loses MADs that enter a node"},
     {"agent", agent, NODE, 1, MANY,

@@ -30,7 +30,7 @@ bool ibis_model_module_memory(const uint8_t *module, uint32_t page,
                               uint8_t memory[MODEL_MODULE_PAGE_SIZE]);
 
 /* registers.c */
-model_action ibis_model_stage_carriers;
+model_action ibis_model_stage_carriers, ibis_model_stage_register;
 /* Takes over the registers that a fabric holds of the port. False if memory ran out. */
 bool ibis_model_take_registers(struct model_port *port, const struct ibis_node_port *source);
 

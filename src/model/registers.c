@@ -3,13 +3,16 @@
 #include "mad/carriers.h"
 #include "model/modules.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { CABLE_INFO = IBIS_CARRIERS, EVERY_WAY = (2 << CABLE_INFO) - 1, MODULE_ADDRESS = 0x50 };
 enum { FIRST_MODULE_SENSOR = 64, MOST_SENSORS = 256, PER_EIGHTH = 32, CHIP_EIGHTHS = 52 * 8 };
 
 enum { HIGHEST_PAGE = 15, MOST_BYTES = 48 };
+enum { FIRST_PORT_ID = 0x5000, FIRST_MANAGEMENT_ID = 0x9000 };
 
 /* A bit for each carrier, and for CableInfo. Chips before EDR have only the latter. */
 static unsigned ways_of(const struct model_node *node)
@@ -41,6 +44,29 @@ bool ibis_model_stage_carriers(const struct model_command *command)
     if (kept == NULL)
         return ibis_fail_memory(command->error);
     *kept = ways;
+    return true;
+}
+
+/* What a script gave a node to answer, under the register's id. */
+struct staged {
+    uint8_t bytes[IBIS_MAX_REGISTER], size[2];
+};
+
+bool ibis_model_stage_register(const struct model_command *command)
+{
+    struct staged staged = {0};
+    uint32_t id = 0;
+    size_t size = 0;
+    if (!ibis_read_u32(command->words[0], "a register's id", 0, UINT16_MAX, &id, command->error) ||
+        !ibis_read_hex(command->words[1], "a register", staged.bytes, sizeof staged.bytes, &size,
+                       command->error))
+        return false;
+    ibis_bytes_set(staged.size, 0, sizeof staged.size, size);
+    uint8_t *kept = ibis_model_keep(command->node->ports, IBIS_CLASS_REGISTERS,
+                                    IBIS_MlnxRegisterBlock_ID, id, sizeof staged, true);
+    if (kept == NULL)
+        return ibis_fail_memory(command->error);
+    memcpy(kept, &staged, sizeof staged);
     return true;
 }
 
@@ -103,6 +129,21 @@ static void round_to_dbm(uint8_t *bytes, ibis_field_id field, uint32_t count)
     }
 }
 
+/* The mask has a bit for each of 128 ids from `first`, counted from its end. */
+static void list_registers(uint8_t *mask, uint16_t first)
+{
+    enum { IDS = 128 };
+    for (unsigned i = 0; i < IDS; i++)
+        ibis_bits_set(mask, IDS - 1U - i, 1,
+                      ibis_register_with_id(&ibis_built_in, (uint16_t)(first + i)) != NULL);
+}
+
+static bool answer_management(struct query *query)
+{
+    list_registers(query->bytes + ibis_byte_of(IBIS_MCAM_RegisterMask), FIRST_MANAGEMENT_ID);
+    return true;
+}
+
 static bool answer_capabilities(struct query *query)
 {
     static const ibis_field_id features[] = {IBIS_PCAM_HasMicrowatts, IBIS_PCAM_HasSymbolBER,
@@ -111,6 +152,8 @@ static bool answer_capabilities(struct query *query)
         ibis_model_kept(query->node->ports, IBIS_CLASS_REGISTERS, IBIS_PCAM_ID, 0);
     if (recorded != NULL)
         memcpy(query->bytes, recorded, IBIS_PCAM_SIZE);
+    else
+        list_registers(query->bytes + ibis_byte_of(IBIS_PCAM_RegisterMask), FIRST_PORT_ID);
     for (size_t i = 0; recorded == NULL && i < sizeof features / sizeof *features; i++)
         ibis_put(query->bytes, features[i], 1);
     return true;
@@ -219,6 +262,24 @@ static bool answer_lanes(struct query *query)
     return port_numbered(query, number) != NULL;
 }
 
+static bool answer_label(struct query *query)
+{
+    const uint64_t number = ibis_get(query->bytes, IBIS_PLLP_LocalPort);
+    ibis_put(query->bytes, IBIS_PLLP_Cage, number);
+    return port_numbered(query, number) != NULL;
+}
+
+static bool answer_system(struct query *query)
+{
+    enum { ROOM = 20 };
+    char *text = (char *)query->bytes;
+    snprintf(text + ibis_byte_of(IBIS_MSGI_SerialNumber), ROOM, "SIM%016" PRIX64,
+             ibis_get(query->node->info, IBIS_NodeInfo_SystemImageGUID));
+    snprintf(text + ibis_byte_of(IBIS_MSGI_PartNumber), ROOM, "MODEL-%04" PRIX64,
+             ibis_get(query->node->info, IBIS_NodeInfo_DeviceID));
+    return true;
+}
+
 /* False is a bad parameter. */
 static const struct {
     uint16_t id, size;
@@ -232,8 +293,30 @@ static const struct {
     {IBIS_MTMP_ID, IBIS_MTMP_SIZE, answer_temperature},
     {IBIS_PLIB_ID, IBIS_PLIB_SIZE, answer_port_number},
     {IBIS_PMLP_ID, IBIS_PMLP_SIZE, answer_lanes},
+    {IBIS_PLLP_ID, IBIS_PLLP_SIZE, answer_label},
+    {IBIS_MCAM_ID, IBIS_MCAM_SIZE, answer_management},
+    {IBIS_MSGI_ID, IBIS_MSGI_SIZE, answer_system},
     {0},
 };
+
+static uint16_t answer(struct model_node *node, uint8_t *mad, const struct ibis_cargo *cargo)
+{
+    const struct staged *staged = (const struct staged *)ibis_model_kept(
+        node->ports, IBIS_CLASS_REGISTERS, IBIS_MlnxRegisterBlock_ID, cargo->id);
+    if (staged != NULL && cargo->query)
+        return ibis_carrier_answer(mad, staged->bytes,
+                                   ibis_bytes_get(staged->size, 0, sizeof staged->size), 0);
+    struct query query = {.node = node};
+    size_t row = 0;
+    memcpy(query.bytes, mad + cargo->start, cargo->size);
+    while (registers[row].answer != NULL && registers[row].id != cargo->id)
+        row++;
+    const uint16_t refusal = !cargo->query                    ? IBIS_STATUS_UNSUPPORTED
+                             : registers[row].answer == NULL  ? IBIS_STATUS_NO_SUCH_REGISTER
+                             : !registers[row].answer(&query) ? IBIS_STATUS_BAD_PARAMETER
+                                                              : 0;
+    return ibis_carrier_answer(mad, query.bytes, registers[row].size, refusal);
+}
 
 static uint16_t get_register(struct model_request *request)
 {
@@ -248,16 +331,7 @@ static uint16_t get_register(struct model_request *request)
     if (!ibis_carrier_open(mad, &cargo) || (ways_of(request->node) >> cargo.carrier & 1) == 0)
         return MODEL_BAD_ATTRIBUTE;
 
-    struct query query = {.node = request->node};
-    size_t row = 0;
-    memcpy(query.bytes, mad + cargo.start, cargo.size);
-    while (registers[row].answer != NULL && registers[row].id != cargo.id)
-        row++;
-    const uint16_t refusal = !cargo.query                     ? IBIS_STATUS_UNSUPPORTED
-                             : registers[row].answer == NULL  ? IBIS_STATUS_NO_SUCH_REGISTER
-                             : !registers[row].answer(&query) ? IBIS_STATUS_BAD_PARAMETER
-                                                              : 0;
-    const uint16_t status = ibis_carrier_answer(mad, query.bytes, registers[row].size, refusal);
+    const uint16_t status = answer(request->node, mad, &cargo);
     memcpy(request->data, mad + facts->data_offset, facts->data_size);
     return status;
 }

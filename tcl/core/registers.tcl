@@ -32,12 +32,20 @@ proc ::ibis::register::Run {port args} {
     if {![llength $args]} {return [Rows]}
     set words [lassign $args name]
     if {$name eq "define"} {return [Define {*}$words]}
+    set name [Named $name]
     if {[lsearch -exact -nocase [ibis::c::register_names] $name] < 0} {
         package require ibis::core::nearest
         ibis::refuse "no register [ibis::quote $name]: `ibis register` lists them, and `ibis register define`\
             declares one[ibis::suggestion $name [ibis::c::register_names]]"
     }
-    $port get {*}$args
+    $port get $name {*}$words
+}
+
+# A register's id stands for its name.
+proc ::ibis::register::Named {word} {
+    if {![regexp {^0[xX][[:xdigit:]]{1,4}$} $word]} {return $word}
+    foreach row [lreverse [Rows]] {if {[dict get $row id] == $word} {return [dict get $row name]}}
+    return $word
 }
 
 proc ::ibis::register::Define {{name {}} args} {
@@ -62,7 +70,7 @@ proc ::ibis::register::Reads {words} {
 # What the declaration of `get` has under that key, for the words that read a register.
 proc ::ibis::register::AsGet {key result args} {
     set prefix [dict get [ibis::declaration get] $key]
-    if {[Reads $args] && [llength $prefix]} {{*}$prefix $result {*}$args} else {return 0}
+    if {[Reads $args] && [llength $prefix]} {{*}$prefix $result [Named [lindex $args 0]] {*}[lrange $args 1 end]} else {return 0}
 }
 
 proc ::ibis::register::Print {result args} {
@@ -79,7 +87,9 @@ proc ::ibis::register::Json {result args} {
 }
 
 proc ::ibis::register::Fill {report result args} {
-    if {[Reads $args]} {return [{*}[dict get [ibis::declaration get] report fill] $report $result {*}$args]}
+    if {[Reads $args]} {
+        return [{*}[dict get [ibis::declaration get] report fill] $report $result [Named [lindex $args 0]] {*}[lrange $args 1 end]]
+    }
     $report adapt {tables {registers {{name - string} {id - number} {size - number} {indexes - {list string}} {summary - string}}}}
     if {![llength $args]} {$report add registers -dicts $result}
 }

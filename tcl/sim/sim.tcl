@@ -111,6 +111,7 @@ namespace eval ::ibis::sim {
             "Takes a link down for a reason, such as heat or unplugged, until `relink`."] \
         carriers {{Control carriers} {NODE ?CARRIER...?} {}
             "Makes a node answer only these: blocks, tlv, smp and cableinfo."} \
+        register {Register {NODE REGISTER FIELDS} {} "Makes a node answer a register, such as one of your own."} \
         defect {{Control defect} {NODE NAME ?ATTRIBUTE? ?FIELD?} {} "Makes a node break one rule."} \
         defects {{Control defects} {} {} "The rules that a node can be made to break."} \
         heal {{Control heal} NODE {} "Ends a node's loss, agent, vl15 and defect."}]
@@ -344,6 +345,13 @@ proc ::ibis::sim::Control {action sim given} {
     set result [model::act [Engine $sim] $action $arguments $options $given]
     if {[dict exists $given nowait] && ![dict get $given nowait]} {Sweep $sim}
     return $result
+}
+
+proc ::ibis::sim::Register {sim given} {
+    set info [ibis attribute info [dict get $given register]]
+    if {![dict exists $info register]} {ibis::refuse "[dict get $info name] is no register: `ibis register` lists them"}
+    model::control [Engine $sim] register [model::node [Engine $sim] [dict get $given node]] [dict get $info register] \
+        [binary encode hex [ibis attribute encode [dict get $info name] [dict get $given fields]]]
 }
 
 proc ::ibis::sim::Aggregation {sim given} {

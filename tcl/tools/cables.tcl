@@ -10,9 +10,9 @@ proc ::ibis::tool::cables::Verb {port args} {
     ibis::report::build cables $args report {
         ibis::place::using $port $given $places fabric -needs {PCAM MlnxCableInfo} -report $report {
             lassign [Choose $fabric $places] refs named
-            collect $fabric $refs
-            set counts {modules 0 empty 0 unknown 0}
-            foreach chunk [ibis::fabric::chunks $refs] {
+            set answered [collectIfAnswered $fabric $refs]
+            set counts [list modules 0 empty 0 unknown [expr {$answered ? 0 : [llength $refs]}]]
+            foreach chunk [if {$answered} {ibis::fabric::chunks $refs}] {
                 set descriptions [describe $fabric $chunk]
                 Add $report $fabric $chunk $descriptions $named counts
                 $report add findings -dicts [judge $fabric $chunk $descriptions $limits]

@@ -5,6 +5,9 @@ package require ibis::tools::export::metrics
 proc ::ibis::tool::export::Verb {port args} {
     set given [Parse $port $args]
     ibis::report::build export $args report {
+        if {[$report form] in {csv junit} && ![dict exists $given textfile]} {
+            ibis::refuse "the metrics have no form for --[$report form]; `ibis counters -all` has"
+        }
         for {set round 1} {1} {incr round} {
             set began [clock milliseconds]
             ibis::unrepeated warned {set result [Round $port $report $given [expr {$round == 1}]]}

@@ -6,7 +6,7 @@ package require ibis::tools::cables::memory
 
 namespace eval ::ibis::tool::cables {
     namespace path ::ibis::tool
-    namespace export caged collect describe whyUnanswered
+    namespace export caged collect collectIfAnswered describe whyUnanswered
 
     variable pages {trouble 1 module 3 down 6}
     variable darkDbm -40.0
@@ -31,6 +31,22 @@ proc ::ibis::tool::cables::whyUnanswered {fabric refs} {
     if {[llength [$fabric filter $refs {PCAM@cause in {{} unsupported}}]]} return
     if {![llength [$fabric filter $refs {PCAM@cause ne unread}]]} {return "the saved fabric holds no registers"}
     return "no node answers NVIDIA's access registers"
+}
+
+# As `collect`, but if no node answers in any way, that is one gap. Returns whether one did.
+proc ::ibis::tool::cables::collectIfAnswered {fabric refs} {
+    set why [whyUnanswered $fabric $refs]
+    if {$why ne ""} {
+        set firsts [lmap ports [dict values [$fabric group node.ref [caged $fabric $refs]]] {lindex $ports 0}]
+        set gaps [$fabric collect MlnxCableInfo $firsts -optional]
+        if {![llength [$fabric filter $firsts {MlnxCableInfo@cause in {{} unsupported refused}}]]} {
+            if {[llength $firsts] == 1 && [llength $gaps] && [$fabric live] ne ""} {set why [dict get [lindex $gaps 0] message]}
+            $fabric miss "no module could be read: $why"
+            return 0
+        }
+    }
+    collect $fabric $refs
+    return 1
 }
 
 # Reads what `describe` needs of these ports. WHAT may hold `modules` and `ber`. The other words are

@@ -25,7 +25,8 @@ proc ::ibis::tool::export::collect {fabric refs cables} {
     set caged {}
     if {$cables} {
         package require ibis::tools::cables::read
-        cables::collect $fabric [set caged [cables::caged $fabric $refs]]
+        set caged [cables::caged $fabric $refs]
+        if {[llength $caged] && ![cables::collectIfAnswered $fabric $caged]} {set caged {}}
     }
     dict create ports [lsort -unique -integer [concat $counted [$fabric filter $refs {port > 0}]]] \
         counted $counted caged $caged
