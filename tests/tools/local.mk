@@ -1,5 +1,6 @@
 SUITES += \
 	tests/tools/bringup.test \
+	tests/tools/check.test \
 	tests/tools/conform.test \
 	tests/tools/counters.test \
 	tests/tools/credit.test \
