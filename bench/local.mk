@@ -1,5 +1,5 @@
 # make bench ?ROWS='name ...'? ?RUNS=N? ?TOPOLOGY=FILE?; docs/performance.md has the method.
-EXTRA_DIST += bench/cost.tcl bench/gets.tcl bench/harness.tcl bench/old-gets.tcl bench/rows.tcl bench/run.tcl
+EXTRA_DIST += bench/check.tcl bench/cost.tcl bench/gets.tcl bench/harness.tcl bench/old-gets.tcl bench/rows.tcl bench/run.tcl
 EXTRA_DIST += bench/snapshots.tcl
 
 check_PROGRAMS += bench/floor bench/measure

@@ -1,7 +1,7 @@
 # ibis bench/run.tcl ?-runs N? ?-topology FILE? ?ROW...?; `make bench` runs it.
 # The exit status is 1 if results disagree. A missed target is only marked.
 
-foreach part {harness rows cost snapshots} {source [file join [file dirname [info script]] $part.tcl]}
+foreach part {harness rows check cost snapshots} {source [file join [file dirname [info script]] $part.tcl]}
 package require ibis::core
 
 set given [ibis::parseWith ?ROWS...? {{-runs N {} 5} {-topology FILE {} {}}} $argv \

@@ -5,7 +5,7 @@ package require ibis::tools
 
 namespace eval ::ibis::checks {
     namespace path ::ibis::tool
-    namespace export addressable adopt all define found load managed run skip
+    namespace export addressable adopt all define found load managed run skip trunks
 
     variable definitions {}
     variable kinds {count number boolean seconds rate text}
@@ -122,6 +122,24 @@ proc ::ibis::checks::adopt {finding args} {
 # The ports that claim to run a subnet manager. The bit is IsSM.
 proc ::ibis::checks::managed {fabric} {
     $fabric select endports -where {PortInfo.CapabilityMask & 2}
+}
+
+# Those of REFS, ports with no known peer, that seem to lead to switches. On a switch with hosts, that
+# goes by the same port of its like. A switch with none may be a leaf whose hosts are all off.
+proc ::ibis::checks::trunks {fabric refs} {
+    set hosted [$fabric select -where {type eq Switch peer.node.role eq host}]
+    foreach id [$fabric column node $hosted] {set hasHosts($id) {}}
+    dict for {kind members} [$fabric group {port peer.node.role} [$fabric select -of $hosted]] {
+        lassign $kind number role
+        incr votes($number) [expr {[llength $members] * (($role eq "switch") - ($role eq "host"))}]
+    }
+    concat {*}[lmap {id members} [$fabric group node [$fabric filter $refs {type eq Switch}]] {
+        if {[info exists hasHosts([lindex $id 0])]} {
+            lmap ref $members number [$fabric column port $members] {if {$votes($number) > 0} {set ref} else continue}
+        } elseif {[llength [$fabric select -of $members -where {peer.type eq Switch}]] > [llength $members]} {
+            set members
+        }
+    }]
 }
 
 # Those of REFS whose nodes can be asked by LID. The others are one gap, and cost no timeouts.

@@ -26,7 +26,8 @@ ibis::checks::define counters [list \
             if {$limit eq "off" || $value < $limit && !$isFull} continue
             string cat "$name is $value" [if {$isFull} {string cat " and can count no more"}]
         }]
-        if {![llength $high]} {lappend minor $ref} else {
+        # What a port counted before its link went down harms nobody now.
+        if {![llength $high] || [$fabric column state $ref] eq "Down"} {lappend minor $ref} else {
             found warning $ref [join $high ", "] -like many \
                 -advice "clear them with `ibis counters -clearerrors`; if they return, replace the cable"
         }

@@ -17,10 +17,11 @@ ibis::checks::define ipoib {
         dict set groups [dict get $record MGID] [dict replace $record partition [format 0x%04x [expr {"0x$key" & 0x7fff}]]]
     }
     set hosts [$fabric select -where {node.role eq host state eq Active link.gbps > 0}]
-    set memberships [if {[dict size $groups]} {
-        ibis::tool::partitions::members [ibis::tool::partitions::keys $fabric $hosts]
-    }]
-    set remarks {}
+    set memberships [ibis::tool::partitions::members [ibis::tool::partitions::keys $fabric $hosts]]
+    # The SA lists only the groups of partitions that the asking port is in.
+    set own [ibis::tool::partitions::members [ibis::tool::partitions::keys $fabric [$fabric ref -dr 0]]]
+    set hidden [dict size [dict remove $memberships {*}[dict keys $own] {*}[lmap group [dict values $groups] {dict get $group partition}]]]
+    set remarks [if {$hidden} {list "those of [count $hidden partition] cannot be seen from this port"}]
     dict for {mgid group} $groups {
         lassign [lmap key {partition P_Key MTU Rate} {dict get $group $key}] partition key mtu rate
         set title "the IPoIB group of $partition"

@@ -12,17 +12,10 @@ proc ::ibis::checks::reachability::NameBehind {fabric ref} {
     } trap {IBIS STATUS} {} {}
 }
 
-# Whether a port seems to lead to a switch: its own has no hosts, or that port of others with hosts does.
-proc ::ibis::checks::reachability::IsTrunk {fabric ref} {
-    set hosted [$fabric select -where {type eq Switch peer.node.role eq host}]
-    if {![llength [$fabric filter $hosted [list node eq [$fabric column node $ref]]]]} {return 1}
-    set roles [$fabric column peer.node.role [$fabric select -of $hosted -where [list port eq [$fabric column port $ref]]]]
-    expr {[llength [lsearch -all $roles switch]] > [llength [lsearch -all $roles host]]}
-}
-
 # Groups the silent ports by who is behind them. A key is the words for it, and what tells it from its like.
 proc ::ibis::checks::reachability::Owners {fabric refs} {
     set owners {}
+    set trunks [trunks $fabric $refs]
     set hasSa [llength [managed $fabric]]
     foreach ref $refs {
         set known {}
@@ -30,7 +23,7 @@ proc ::ibis::checks::reachability::Owners {fabric refs} {
         lassign $known type guid description
         dict lappend owners [if {$known ne ""} {
             list [nodeLabel [list name $description]] $guid
-        } elseif {[IsTrunk $fabric $ref]} {list "what seems to be a switch" {}} else {list "the node behind it" $ref}] $ref
+        } elseif {$ref in $trunks} {list "what seems to be a switch" {}} else {list "the node behind it" $ref}] $ref
     }
     return $owners
 }

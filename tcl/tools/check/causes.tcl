@@ -85,7 +85,7 @@ proc ::ibis::tool::check::accepted {fabric findings accepts} {
     foreach finding $findings {
         set refs [concat [dict get $finding farref] [dict get $finding over]]
         set ids [if {[llength $accepts]} {
-            list * [expr {[dict get $finding node] eq "" ? "fabric" : [dict get $finding node]}] {*}[$fabric column node $refs]
+            list * [if {[dict get $finding node] eq ""} {list fabric} else {dict get $finding node}] {*}[$fabric column node $refs]
         }]
         set isTaken 0
         foreach index [concat {*}[lmap id $ids {if {[info exists candidates($id)]} {set candidates($id)}}]] {

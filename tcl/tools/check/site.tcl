@@ -69,11 +69,11 @@ proc ::ibis::tool::check::Lines {path} {
             ibis::refuse "${where}bad keyword [ibis::quote $keyword]: must be [ibis::choices [dict keys $usages]]; a comment starts with #"
         }
         if {$keyword eq "set" && [regexp {^([^\s=]+)\s*=\s*(.*)$} [join $words] - name value]} {set words [list $name $value]}
-        if {$keyword in {set load}} {lset words end [Unquoted [lindex $words end]]}
         set count [llength $words]
         if {$count < ($keyword in {set accept} ? 2 : 1) || $count > [dict get {set 2 load 1 only 4096 skip 4096 accept 4096} $keyword]} {
             ibis::refuse "${where}expected: [dict get $usages $keyword]"
         }
+        if {$keyword in {set load}} {lset words end [Unquoted [lindex $words end]]}
         if {[llength [lappend lines $where $keyword $words]] > 3 * $maxAccepts} {ibis::refuse "${where}more than $maxAccepts lines"}
     }
     return $lines
@@ -139,7 +139,7 @@ proc ::ibis::tool::check::baseline {fabric findings} {
     join [lmap finding $findings {
         dict with finding {}
         if {$severity eq "note"} continue
-        set place [expr {$node eq "" ? "fabric" : [ibis::place::spell $fabric $node $port]}]
+        set place [if {$node eq ""} {list fabric} else {ibis::place::spell $fabric $node $port}]
         # A count changes from run to run, so only the words before it are kept.
         regexp {^[^"]*?(?= (?:is|grew by) \d|"|$)} [regsub {^\d+ of \d+ } [ibis::format::text $message] ""] text
         string cat "accept $check $place \"[string trim $text]\"\n"

@@ -1,0 +1,27 @@
+# The measurements of `ibis check`.
+
+bench::row check {
+    heading "The checks that the old ibdiagnet makes too, 612 nodes, wire"
+    set sim [fabric fattree:12]
+    set shared reachability,loss,guids,lids,link-state,sm,growth,partitions,ipoib
+    # The old one takes minutes, so it runs once. Neither waits between its readings of the counters.
+    set results [race [list \
+        ibis [list {*}[through wire] $ibis check -only $shared -interval 0] \
+        "ibis, every check" [list {*}[through wire] $ibis check -interval 0]]]
+    dict set results ibdiagnet [set old [once [list {*}[through wire old] /usr/bin/ibdiagnet -o .]]]
+    dict set results ibdiagnet outputs [list [dict get $old output]]
+    times $results
+    faster $results ibdiagnet {>= 20}
+    agree $results {ibis ibdiagnet} {apply {output {
+        # The number of nodes, and whether all is well.
+        regexp {(\d+) nodes(?: \(\d+ Switches & \d+ CA-s\) discovered\.\s+-----|\n)} $output - nodes
+        list $nodes [regexp -line {^-E-|[1-9]\d* errors?;} $output]
+    }}}
+}
+
+bench::row check-large {
+    heading "Every check of [llength [[set sim [fabric $::topology -engine model]] nodes]] nodes, on the model"
+    set live [list {*}[through] $ibis --transport model]
+    once [list {*}$live snapshot large.json.gz -without SLtoVLMappingTable]
+    times [race [list live [list {*}$live check] "on a snapshot" [list $ibis check -fabric large.json.gz]]]
+}
