@@ -14,8 +14,8 @@ bench::row check {
     faster $results ibdiagnet {>= 20}
     agree $results {ibis ibdiagnet} {apply {output {
         # The number of nodes, and whether all is well.
-        regexp {(\d+) nodes(?: \(\d+ Switches & \d+ CA-s\) discovered\.\s+-----|\n)} $output - nodes
-        list $nodes [regexp -line {^-E-|[1-9]\d* errors?;} $output]
+        list [lindex [regexp -all -inline -line {(\d+) nodes(?:$| \()} $output] end] \
+            [regexp -line {^-E-|[1-9]\d* errors?;} $output]
     }}}
 }
 
