@@ -20,16 +20,16 @@ ibis::checks::define counters [list \
             set peer [$fabric column peer.ref $ref]
             if {![dict exists $counted $peer LinkDownedCounter]} {dict unset counts LinkDownedCounter}
         }
-        set high [lmap {name reading} $counts {
-            lassign $reading value isFull
-            set limit [dict get $settings $name]
-            if {$limit eq "off" || $value < $limit && !$isFull} continue
-            string cat "$name is $value" [if {$isFull} {string cat " and can count no more"}]
-        }]
         # What a port counted before its link went down harms nobody now.
-        if {![llength $high] || [$fabric column state $ref] eq "Down"} {lappend minor $ref} else {
-            found warning $ref [join $high ", "] -like many \
-                -advice "clear them with `ibis counters -clearerrors`; if they return, replace the cable"
+        set high [dict filter $counts script {name reading} {
+            set limit [dict get $settings $name]
+            expr {$limit ne "off" && ([lindex $reading 0] >= $limit || [lindex $reading 1]) && [$fabric column state $ref] ne "Down"}
+        }]
+        if {![dict size $high]} {lappend minor $ref}
+        dict for {name reading} $high {
+            found warning $ref "$name is [lindex $reading 0][if {[lindex $reading 1]} {string cat " and can count no more"}]" \
+                -like $name -follows growing-$name \
+                -advice "clear the counters with `ibis counters -clearerrors`; if errors return, replace the cable"
         }
     }
     string cat [count [llength [$fabric filter $ports {PortCounters@cause ne unsupported}]] port] \

@@ -34,7 +34,8 @@ ibis::checks::define growth [list \
             if {$new < $old} {lappend fallen $name}
         }
         if {[llength $gains]} {
-            found error $ref "[join $gains ", "] in $seconds s" -like grew -advice [expr {
+            set causes [lmap gain $gains {string cat growing- [lindex $gain 0]}]
+            found error $ref "[join $gains ", "] in $seconds s" -like $causes -causes $causes -advice [expr {
                 [regexp {Symbol|Link|RcvErrors} $gains] ? "reseat or replace the cable"
                 : [regexp Constraint $gains] ? "look for a port that uses a partition which it is not in"
                 : "look for congestion, with `ibis counters -interval 10`"}]

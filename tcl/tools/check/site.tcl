@@ -94,6 +94,7 @@ proc ::ibis::tool::check::Names {text} {
 }
 
 proc ::ibis::tool::check::Accept {where check place args} {
+    regexp {^'(.+)'$} $place - place
     dict create where $where check [if {$check eq "*"} {list *} else {Names $check}] place $place \
         text [Unquoted [join $args]]
 }
