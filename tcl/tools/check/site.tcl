@@ -141,8 +141,8 @@ proc ::ibis::tool::check::baseline {fabric findings} {
         dict with finding {}
         if {$severity eq "note"} continue
         set place [if {$node eq ""} {list fabric} else {ibis::place::spell $fabric $node $port}]
-        # A count changes from run to run, so only the words before it are kept.
-        regexp {^[^"]*?(?= (?:is|grew by) \d|"|$)} [regsub {^\d+ of \d+ } [ibis::format::text $message] ""] text
+        # A reading changes from run to run, so only the words before it are kept.
+        regexp {^[^"]*?(?: is(?: at)?(?= \d)| grew|(?=")|$)} [regsub {^\d+ of \d+ } [ibis::format::text $message] ""] text
         string cat "accept $check $place \"[string trim $text]\"\n"
     }] ""
 }
