@@ -32,6 +32,6 @@ ibis::checks::define counters [list \
                 -advice "clear the counters with `ibis counters -clearerrors`; if errors return, replace the cable"
         }
     }
-    string cat [count [llength [$fabric filter $ports {PortCounters@cause ne unsupported}]] port] \
+    string cat [count [llength [$fabric filter $ports {port > 0}]] port] \
         [if {[llength $minor]} {string cat ", [llength $minor] with a few errors, which `ibis counters` lists"}]
 }

@@ -43,5 +43,5 @@ ibis::checks::define growth [list \
             found note $ref "its counters were cleared meanwhile, so their growth is not known"
         }
     }
-    string cat [count [llength [$fabric filter $ports {PortCounters@cause ne unsupported}]] port] " in $seconds s"
+    string cat [count [llength [$fabric filter $ports {port > 0}]] port] " in $seconds s"
 }

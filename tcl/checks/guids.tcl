@@ -21,5 +21,5 @@ ibis::checks::define guids {
     found error [$fabric select nodes -where [list node.guid eq $zero]] "its node GUID is 0" -node -advice $advice
     set ports [$fabric select endports]
     found error [$fabric filter $ports [list guid eq $zero node.guid ne $zero]] "its port GUID is 0" -advice $advice
-    count [llength $ports] port
+    count [dict get [$fabric summary] nodes] node
 }

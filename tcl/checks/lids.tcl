@@ -19,5 +19,5 @@ ibis::checks::define lids {
         found error [lindex $refs 0] "duplicate LID $value: also on [few [$fabric column label [lrange $refs 1 end]]]" \
             -over $refs -like duplicate -follows guids -advice $advice -gaps [list "duplicate LID $value"]
     }
-    count [llength $ports] port
+    count [llength $ports] "end port"
 }

@@ -223,7 +223,7 @@ ibis::verb check ::ibis::tool::check::Verb [list \
     complete ::ibis::tool::check::Complete \
     details "It only reads. The exit status is 1 for an error, a warning or a gap." \
     report {
-        tables {checks {{check Check string} {result Result string} {count - number} {remark Remark string}}}
+        tables {checks {{check Check string} {result Result string} {count Findings number} {remark Remark string}}}
         findings {findings table json csv}
         gaps gaps
         skipped {skipped explained}
