@@ -3,12 +3,7 @@ ibis::checks::define firmware {
     order 110  needs MlnxGeneralInfo  routed 1  gather 2
 } {
     package require ibis::tools::devices
-    set asked {}
-    # A device without the vendor's agent is silent, so a few of each kind are asked first.
-    dict for {- refs} [$fabric group node.device [addressable $fabric [$fabric select nodes -where {node.role ne aggregation}]]] {
-        set samples [lsort -unique -integer [lmap at [list 0 [expr {[llength $refs] / 2}] end] {lindex $refs $at}]]
-        dict set asked $samples $refs
-    }
+    set asked [samples $fabric [addressable $fabric [$fabric select nodes -where {node.role ne aggregation}]]]
     $fabric collect MlnxGeneralInfo [concat {*}[dict keys $asked]] -optional
     set nodes [concat {*}[lmap {samples refs} $asked {
         if {[llength [$fabric filter $samples {MlnxGeneralInfo@cause in {{} unsupported}}]]} {set refs}

@@ -125,6 +125,15 @@ proc ::ibis::tool::wantedColumns {report table fabric refs keys} {
     }
 }
 
+# A few ports of each kind of device -> all of that kind. A device without a vendor's agent is silent,
+# and asking the few first spares a timeout for each of the others.
+proc ::ibis::tool::samples {fabric refs} {
+    concat {*}[lmap members [dict values [$fabric group node.device $refs]] {
+        set last [expr {[llength $members] - 1}]
+        list [lsort -unique -integer [lmap step {0 1 2 3 4} {lindex $members [expr {$step * $last / 4}]}]] $members
+    }]
+}
+
 # A dict for each row of a dict of columns.
 proc ::ibis::tool::rowsOf {columns} {
     set rows [lrepeat [llength [lindex [dict values $columns] 0]] {}]

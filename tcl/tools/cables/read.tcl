@@ -27,7 +27,7 @@ proc ::ibis::tool::cables::caged {fabric refs} {
 # Why none of these ports can be asked, or nothing. Silence is a gap only where some other node answers.
 proc ::ibis::tool::cables::whyUnanswered {fabric refs} {
     set refs [caged $fabric $refs]
-    $fabric collect PCAM $refs -optional
+    $fabric collect PCAM [concat {*}[dict keys [samples $fabric $refs]]] -optional
     if {[llength [$fabric filter $refs {PCAM@cause in {{} unsupported}}]]} return
     if {![llength [$fabric filter $refs {PCAM@cause ne unread}]]} {return "the saved fabric holds no registers"}
     return "no node answers NVIDIA's access registers"
