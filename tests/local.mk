@@ -25,6 +25,7 @@ include tests/install/local.mk
 include tests/shell/local.mk
 include tests/sim/local.mk
 include tests/model/local.mk
+include tests/again/local.mk
 include tests/fabric/local.mk
 include tests/attributes/local.mk
 include tests/dump/local.mk

@@ -7,6 +7,7 @@ SUITES += \
 	tests/model/actions.test \
 	tests/model/diags.test \
 	tests/model/opensm.test \
+	tests/model/osmtest.test \
 	tests/model/programs.test \
 	tests/model/sketch.test
 EXTRA_DIST += tests/support/agents.tcl tests/support/model.tcl

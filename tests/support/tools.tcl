@@ -37,7 +37,9 @@ proc diag {args} {
 
 # Runs the program on that simulator: {status stdout stderr}.
 proc onSim {args} {
-    outcome env IBSIM_SOCKNAME=[dict get [$::sim info] socket] $::ibisProgram --transport ibsim {*}$args
+    set info [$::sim info]
+    outcome env IBSIM_SOCKNAME=[dict get $info socket] IBIS_MODEL_SOCKET=[dict get $info socket] \
+        $::ibisProgram --transport [dict get $info engine] {*}$args
 }
 
 # What the command line would make of a verb's result.

@@ -1,0 +1,16 @@
+# Suites that were written for ibsim, on the model.
+SUITES += \
+	tests/again/classes-perf.test \
+	tests/again/classes-sa.test \
+	tests/again/classes-traps.test \
+	tests/again/core-equipment.test \
+	tests/again/core-smpquery.test \
+	tests/again/dump-capture.test \
+	tests/again/faults-subnets.test \
+	tests/again/legacy-defects.test \
+	tests/again/sim-sim.test \
+	tests/again/tools-bringup.test \
+	tests/again/tools-counters.test \
+	tests/again/tools-equipment.test \
+	tests/again/tools-routes.test
+EXTRA_DIST += tests/support/again.tcl
