@@ -6,3 +6,4 @@ EXTRA_DIST += examples/tools/lids/lids.tcl examples/tools/lids/pkgIndex.tcl
 EXTRA_DIST += examples/c/batch.c examples/c/describe.c examples/c/walk.c
 EXTRA_DIST += examples/ring.topo
 EXTRA_DIST += examples/alerts.yml
+EXTRA_DIST += examples/cluster/check-subnets examples/cluster/prologue.tcl examples/cluster/slurm-topology.tcl

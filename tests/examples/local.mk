@@ -1,2 +1,9 @@
 SUITES += tests/examples/agents.test
+SUITES += tests/examples/cluster.test
 SUITES += tests/examples/firmware.test
+EXTRA_DIST += tests/examples/fetch-slurm
+
+.PHONY: distclean-slurm
+distclean-local: distclean-slurm
+distclean-slurm:
+	rm -rf tests/examples/slurm
