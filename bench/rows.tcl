@@ -136,6 +136,22 @@ bench::row cluster-routes {
     agree $results [dict keys $results] {apply {{output} {regexp -inline {\d+ switches; \d+ LIDs} $output}}}
 }
 
+# The work is the number of entries in the tables, which grows with the square of the size.
+bench::row credit-scale {
+    heading "Check the routes of 612 and 6,468 nodes, bare ibsim"
+    set costs [lmap radix {12 28} {
+        set nodes [llength [[fabric fattree:$radix -once] nodes]]
+        set results [race [list "$nodes nodes" [list {*}[direct] routes -check]]]
+        times $results
+        agree $results [dict keys $results] creditVerdict
+        set entries [expr {5.0 * $radix * $radix / 4 * $nodes}]
+        lmap figure {seconds memory} {expr {[dict get [lindex $results 1] $figure] / $entries}}
+    }]
+    foreach label {"time per entry" "memory per entry"} small [lindex $costs 0] large [lindex $costs 1] {
+        ratio $label $large $small {<= 1.3}
+    }
+}
+
 bench::row mute {
     heading "Discover 612 nodes, wire, with 10% of the adapters mute"
     fabric fattree:12 -once
