@@ -65,7 +65,8 @@ apply {{} {
             {ibis query NodeRecord {NodeType Switch} -fields LID,NodeString}
         }
         delete {RECORD FIELDS} "Delete an SA record" {
-            {% set service {ServiceID 7 ServiceGID fe80::10:1 ServiceP_Key 0xffff}}
+            {% set gid [dict get [lindex [ibis query pr 0] 0] SGID]}
+            {% set service [list ServiceID 7 ServiceGID $gid ServiceP_Key 0xffff]}
             {% ibis set ServiceRecord $service}
             {% ibis delete ServiceRecord $service}
         }

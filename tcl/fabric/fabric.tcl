@@ -115,7 +115,12 @@ proc ::ibis::fabric::parse {path bytes} {
 
 # ARGS are files of forwarding tables that go with it.
 proc ::ibis::fabric::load {path args} {
-    set fabric [Loaded $path [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_load $path}]]
+    try {
+        if {![catch {file size $path} size] && $size > 250000} {ibis::progress "Reading [ibis::files::label $path]"}
+        set fabric [Loaded $path [ibis::files::blaming "[ibis::files::label $path]: " {ibis::c::fabric_load $path}]]
+    } finally {
+        ibis::progress ""
+    }
     try {
         foreach path $args {
             set known [ibis::c::fabric_note_count [handle $fabric]]

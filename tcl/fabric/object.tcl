@@ -186,7 +186,8 @@ oo::class create ::ibis::Fabric {
         }
         set path [dict get $given file]
         if {$format eq "text"} {return [ibis::files::save $path [my text]\n]}
-        ibis::files::saving $path {ibis::c::fabric_save $handle $path}
+        if {$path ne "-" && [dict get [my summary] nodes] > 500} {ibis::progress "Saving [ibis::files::label $path]"}
+        try {ibis::files::saving $path {ibis::c::fabric_save $handle $path}} finally {ibis::progress ""}
         return
     }
 

@@ -43,12 +43,15 @@ proc ::ibis::tool::check::List {report site} {
 proc ::ibis::tool::check::Attempt {name part fabric site {earlier {}}} {
     set gaps [$fabric missing {
         try {
+            ibis::progress "Checking $name"
             set outcome [ibis::checks::run $name $part $fabric [dict get $site settings $name] $earlier]
         } trap {IBIS CLOSED} {message options} - trap {IBIS CANCELLED} {message options} - trap {TCL CANCEL} {message options} {
             return -options $options $message
         } on error {message} {
             set outcome [dict create value {} findings {} skipped "it failed: [ibis::format::text $message]"]
             $fabric miss "the check $name failed: [ibis::format::text $message]"
+        } finally {
+            ibis::progress ""
         }
     }]
     dict set outcome gaps $gaps
