@@ -42,6 +42,7 @@ include tcl/core/local.mk
 include tcl/fabric/local.mk
 include tcl/legacy/local.mk
 include tcl/sim/local.mk
+include tcl/tools/conform/local.mk
 include tcl/tools/dump/local.mk
 include tcl/tools/draw/local.mk
 include tcl/tools/routes/local.mk

@@ -24,9 +24,12 @@ static const struct kind {
                            "answers a Set with status 0, and keeps the old value"},
     [MODEL_SET_REFUSED] = {"set-refused", 1, 2, "refuses legal changes"},
     [MODEL_READ_ONLY_WRITTEN] = {"read-only-written", 2, 2, "stores whatever a Set has in a field"},
+    [MODEL_FIELD_CLEARED] = {"field-cleared", 2, 2, "takes a field for 0 in every Set"},
     [MODEL_PARTIAL_SET] = {"partial-set", 0, 0,
                            "takes the legal fields of a PortInfo that it refuses"},
     [MODEL_LAST_BLOCK_LOST] = {"last-block-lost", 0, 1, "does not keep the last block of a table"},
+    [MODEL_BLOCKS_SHARED] = {"blocks-shared", 1, 1,
+                             "also writes the last block of a table into its block 0"},
     [MODEL_ANY_TRANSITION] = {"any-transition", 0, 0,
                               "goes to Armed or Active from any state but Down"},
     [MODEL_ENABLED_IGNORED] = {"enabled-ignored", 0, 0,
@@ -44,6 +47,8 @@ static const struct kind {
                                "lets the lease run on after the right M_Key"},
     [MODEL_NO_TRAPS] = {"no-traps", 0, 0, "sends no trap"},
     [MODEL_TRAP_SENT_ONCE] = {"trap-sent-once", 0, 0, "does not repeat a trap"},
+    [MODEL_TRAP_FLOOD] = {"trap-flood", 0, 0,
+                          "repeats a trap every 10 ms, whatever SubnetTimeOut says"},
     [MODEL_REPRESS_IGNORED] = {"repress-ignored", 0, 0, "repeats a trap after it is repressed"},
     [MODEL_COUNTERS_WRAP] = {"counters-wrap", 0, 0, "lets a full counter start again at 0"},
     [MODEL_SELECT_IGNORED] = {"select-ignored", 0, 1, "clears counters that a Set does not select"},
@@ -159,8 +164,14 @@ uint16_t ibis_model_set_badly(const struct model_attribute *attribute,
     inner.given = given;
     copy_fields(request, MODEL_SET_IGNORED, request->data, given, true);
     copy_fields(request, MODEL_READ_ONLY_WRITTEN, request->data, given, true);
+    copy_fields(request, MODEL_FIELD_CLEARED, (const uint8_t[MODEL_DATA_ROOM]){0}, given, false);
     uint16_t status =
         attribute->traits & MODEL_READ_ONLY ? MODEL_BAD_ATTRIBUTE : attribute->set(&inner);
+    if (request->last_block && ibis_model_defect_in(request, MODEL_BLOCKS_SHARED)) {
+        struct model_request first = inner;
+        first.modifier = request->id == IBIS_VLArbitrationTable_ID ? UINT32_C(1) << 16 : 0;
+        attribute->set(&first);
+    }
 
     inner.data = staged;
     inner.hides_key = inner.is_set = false;

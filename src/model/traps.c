@@ -11,7 +11,9 @@ enum { SHORTEST_PAUSE_US = 10000 };
 static int64_t pause_us(const struct model_port *end)
 {
     const int64_t pause = (INT64_C(4096) << model_field(end, IBIS_PortInfo_SubnetTimeOut)) / 1000;
-    return pause < SHORTEST_PAUSE_US ? SHORTEST_PAUSE_US : pause;
+    return pause < SHORTEST_PAUSE_US || ibis_model_has_defect(end->node, MODEL_TRAP_FLOOD)
+               ? SHORTEST_PAUSE_US
+               : pause;
 }
 
 static void send_copy(const struct model_flight *trap)

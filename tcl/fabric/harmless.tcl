@@ -40,5 +40,13 @@ proc ::ibis::fabric::isAnswered {fabric attribute} {
 # Runs a script of declarations.
 proc ::ibis::fabric::declareFrom {path} {
     set script [ibis::files::text $path]
-    if {[catch {uplevel #0 $script} message]} {ibis::refuse "[ibis::files::label $path]: $message"}
+    set outer [info script]
+    info script $path
+    try {uplevel #0 $script} trap {TCL CANCEL} {message options} {
+        return -options $options $message
+    } on return {} {} on error message {
+        ibis::refuse "[ibis::files::label $path]: $message"
+    } finally {
+        info script $outer
+    }
 }

@@ -1,269 +1,219 @@
-# The verb `conform`: runs the checks of conformchecks.tcl and conformstatus.tcl on one agent.
+# The verb `conform`: chooses the nodes and the checks. The checks themselves are in conform/.
 
-package require ibis::tools
+package require ibis::tools::conform::run
+package require ibis::tools::conform::report
+package require ibis::tools::conform::waivers
+package require ibis::tools::conform::declared
 
-namespace eval ::ibis::tool::conform {
-    namespace path ::ibis::tool
+# In the order in which they run. Traps come early, before other checks have left any pending.
+package require ibis::tools::conform::reads
+package require ibis::tools::conform::status
+package require ibis::tools::conform::perf
+package require ibis::tools::conform::keys
+package require ibis::tools::conform::settings
+package require ibis::tools::conform::tables
+package require ibis::tools::conform::states
 
-    # Name -> what must hold, and the script that checks it.
-    variable checks {}
+# Each script of -source, and the attributes that it has declared.
+set ::ibis::tool::conform::sourced {}
 
-    # Of the run in progress: port, hops, every answer so far, the last Get that a check made, what
-    # that check has missed, and the gaps of all.
-    variable run
-}
-
-# Declares a check. BODY sees the variables `node` (NodeInfo), `isSwitch`, `own` (the number of the
-# port that has the LID) and `numbers` (all ports to read). It ends early by `skip` or `expect`.
-proc ::ibis::tool::conform::check {name summary body} {
-    variable checks
-    dict set checks $name [list $summary $body]
-}
-
-proc ::ibis::tool::conform::skip {reason} {
-    throw {CONFORM SKIP} $reason
-}
-
-# Notes something that the check needs and could not read. It may still fail, but no longer pass.
-proc ::ibis::tool::conform::missed {message} {
-    variable run
-    lappend run(missed) $message
-    if {$message ni $run(gaps)} {gap run(gaps) $message}
-    return $message
-}
-
-# Fails the check, with the last Get as the evidence, unless CONDITION holds.
-proc ::ibis::tool::conform::expect {condition message} {
-    if {![uplevel 1 [list expr $condition]]} {throw {CONFORM FAIL} [uplevel 1 [list subst $message]]}
-}
-
-# Sends a Get, once in a run, and returns its result as `batch` does. WORDS are options of `send`;
-# without an address among them it goes to the node under test.
-proc ::ibis::tool::conform::ask {attribute {modifier 0} args} {
-    variable run
-    if {"-dr" ni $args && "-lid" ni $args} {lappend args -dr [spell $run(hops)]}
-    if {![string is integer $attribute]} {set attribute [dict get [ibis attribute info $attribute] id]}
-    set request [list send -class SMP -method Get -attribute [format 0x%04x $attribute] \
-        -modifier [format 0x%x $modifier] {*}$args]
-    if {![dict exists $run(answers) $request]} {
-        dict set run(answers) $request [lindex [$run(port) batch [list $request]] 0]
-    }
-    set result [dict get $run(answers) [set run(last) $request]]
-    if {[dict get $result status] ne "error"} {return $result}
-    # It did not leave this port, which says nothing about the agent.
-    if {[dict size $run(answers)] > 1 && [dict get $result errorcode] ne {IBIS CLOSED}} {
-        skip [missed [dict get $result cause]]
-    }
-    throw [dict get $result errorcode] [dict get $result cause]
-}
-
-# The fields of an attribute that must be there, with enumerations as numbers.
-proc ::ibis::tool::conform::fields {attribute {modifier 0} args} {
-    set result [ask $attribute $modifier {*}$args]
-    expect {[dict get $result status] eq "ok" && ![dict exists $result warning]} \
-        {$attribute[expr {$modifier ? [format " with modifier 0x%x" $modifier] : ""}]: [outcome $result]}
-    ibis attribute decode $attribute [string range [dict get $result value] 64 127] -numeric
-}
-
-proc ::ibis::tool::conform::outcome {result} {
-    if {[dict exists $result warning]} {return [dict get $result warning]}
-    switch -- [dict get $result status] {
-        ok {return "status 0"}
-        refused {format "status 0x%04x" [dict get $result code]}
-        timeout {return "no answer"}
-        default {dict get $result cause}
-    }
-}
-
-# The Get that ARGS describe must be refused with STATUS. Only the status's code bits count.
-proc ::ibis::tool::conform::refused {status what args} {
-    set result [ask {*}$args]
-    expect {[dict exists $result code] && ([dict get $result code] & 0x1c) == $status} \
-        {$what: [outcome $result], not status [format 0x%04x $status]}
-}
-
-proc ::ibis::tool::conform::hops {} {
-    return $::ibis::tool::conform::run(hops)
-}
-
-# The reply to a request, or nothing.
-proc ::ibis::tool::conform::reply {request} {
-    variable run
-    set result [dict get $run(answers) [set run(last) $request]]
-    lindex [dict values [dict filter $result key value reply]] 0
-}
-
-# The MAD to show for a request: its reply or, if there was none, itself. Reports get passed on, so
-# it has no M_Key.
-proc ::ibis::tool::conform::Evidence {request} {
-    set mad [reply $request]
-    set given [dict merge {-version 1} [lrange $request 1 end]]
-    set zeros [binary format x8]
-    if {$mad ne ""} {
-        if {[dict get $given -attribute] == 0x15} {set mad [string replace $mad 64 71 $zeros]}
-        return [string replace $mad 24 31 $zeros]
-    }
-    set directed [dict exists $given -dr]
-    set path [if {$directed} {split [dict get $given -dr] ,}]
-    set source [expr {!$directed ? 0 : [dict exists $given -lid] ? [LocalLid] : 0xffff}]
-    binary format ccccx3cx8Sx2Ix8SS@128c*@256 1 [expr {$directed ? 0x81 : 1}] \
-        [dict get $given -version] 1 [expr {max(0, [llength $path] - 1)}] \
-        [dict get $given -attribute] [dict get $given -modifier] $source \
-        [expr {$directed ? 0xffff : 0}] $path
-}
-
-proc ::ibis::tool::conform::LocalLid {} {
-    variable run
-    dict get [$run(port) info] lid
-}
-
-proc ::ibis::tool::conform::Run {name body} {
-    variable run
-    set row [dict create name $name status pass message {}]
-    set run(missed) {}
-    try {
-        if {$name ne "mandatory.NodeInfo" && [dict get [ask NodeInfo] status] ne "ok"} {
-            missed "no NodeInfo at route [spell $run(hops)]: [outcome [ask NodeInfo]]"
-            skip "there is no NodeInfo"
-        }
-        set node [fields NodeInfo]
-        set isSwitch [expr {[dict get $node NodeType] == 2}]
-        set numbers [set own [expr {$isSwitch ? 0 : [dict get $node LocalPortNum]}]]
-        for {set n 1} {$isSwitch && $n <= min(254, [dict get $node NumPorts])} {incr n} {
-            lappend numbers $n
-        }
-        apply [list {node isSwitch own numbers} $body [namespace current]] \
-            $node $isSwitch $own $numbers
-        if {[llength $run(missed)]} {skip "not all was read: [lindex $run(missed) 0]"}
-    } trap {CONFORM SKIP} message {
-        set row [dict replace $row status skip message $message]
-    } trap {CONFORM FAIL} message {
-        set row [dict replace $row status fail message $message request $run(last) \
-            mad [Evidence $run(last)]]
-    }
-    return $row
-}
-
-proc ::ibis::tool::conform::Matching {option patterns} {
-    variable checks
+proc ::ibis::tool::conform::Matching {option patterns names} {
     if {![string is list $patterns]} {ibis::refuse "$option must be a list of patterns"}
     concat {*}[lmap pattern $patterns {
-        set names [lsearch -all -inline -nocase [dict keys $checks] $pattern]
-        if {![llength $names]} {ibis::refuse "$option: no check matches [ibis::quote $pattern]"}
-        set names
+        set matches [lsearch -all -inline -nocase $names $pattern]
+        if {![llength $matches]} {ibis::refuse "$option: no check matches [ibis::quote $pattern]"}
+        set matches
     }]
 }
 
-proc ::ibis::tool::conform::Verb {port args} {
-    variable checks
-    variable run
-    set given [ibis::parse conform $args]
-    set chosen [Matching -match [dict get $given match]]
-    set skipped [Matching -skip [dict get $given skip]]
-    if {![llength $chosen]} {ibis::refuse "-match needs a pattern"}
-    array set run [list port $port hops [route $port $given] answers {} gaps {}]
-    set result [dict create route [spell $run(hops)] name {} guid {} checks {} passed 0 failed 0 skipped 0]
-    try {
-        dict for {name check} $checks {
-            if {$name ni $chosen && $name ne "mandatory.NodeInfo"} continue
-            ibis::progress "Checking $name"
-            set row [expr {$name in $skipped ? [list name $name status skip message "by -skip"]
-                : [Run $name [lindex $check 1]]}]
-            dict lappend result checks [dict replace $row summary [lindex $check 0]]
-            dict incr result [dict get {pass passed fail failed skip skipped} [dict get $row status]]
-        }
-        try {
-            set guid [dict get [fields NodeInfo] NodeGUID]
-            dict set result guid $guid
-            dict set result name [ibis::names::of $guid [dict get [fields NodeDescription] NodeString]]
-        } trap CONFORM {} {}
-        dict set result gaps $run(gaps)
-    } finally {
-        array unset run
-        ibis::progress ""
+# Every check, with those of -source and of declared attributes. Those that only read come first.
+proc ::ibis::tool::conform::Known {given} {
+    variable sourced
+    set attributes [dict map {name -} [set before [declaredAttributes]] {expr 0}]
+    if {[dict exists $given source]} {
+        package require ibis::fabric::harmless
+        ibis::fabric::declareFrom [dict get $given source]
+        # A second run of the same script declares nothing new.
+        set path [file normalize [dict get $given source]]
+        set attributes [dict map {name layout} [declaredAttributes] {
+            if {$layout ne [dig $before $name]} {dict set sourced $path $name {}}
+            dict exists $sourced $path $name
+        }]
     }
+    if {[dict exists $given attributes]} {
+        if {![string is list [dict get $given attributes]]} {ibis::refuse "-attributes must be a list of names"}
+        set attributes [concat {*}[lmap name [dict get $given attributes] {
+            set layout [ibis attribute info $name]
+            if {"Get" ni [dict get $layout methods] || [lindex [dict get $layout classes] 0] in {{} 3}} {
+                ibis::refuse "-attributes: no agent of a node answers a Get of [dict get $layout name]"
+            }
+            list [dict get $layout name] 1
+        }]]
+    }
+    set checks [dict merge $::ibis::conform::checks {*}[lmap {name required} $attributes {checksOf $name $required}]]
+    set writing [dict filter $checks script {- check} {dict get $check writes}]
+    dict merge [dict remove $checks {*}[dict keys $writing]] $writing
+}
+
+# For each node, its route and the ports that were named. One node that cannot be reached is an
+# error, and one of several is a gap.
+proc ::ibis::tool::conform::Targets {port given gapsVariable} {
+    upvar 1 $gapsVariable gaps
+    set places [dict get $given place]
+    if {![llength $places] || [dict size [dict filter $given key dr lid guid name]]} {
+        return [list [route $port $given] {}]
+    }
+    set all [expr {[dict get $given all] || ![dict get $given write]}]
+    if {![dict exists $given fabric]} {
+        set found [ibis::place::locate $port $places -write $all]
+    } else {
+        ibis::fabric::using $port $given fabric {
+            ibis::fabric::attach $port $fabric
+            set nodes [ibis::place::nodes $fabric $places -write $all]
+            set found [lmap end [ibis::place::ends $fabric $places] {
+                list end $end ports [dict get $nodes [dict get $end node]] address [list -dr [dict get $end route]]
+            }]
+        }
+    }
+    set targets {}
+    foreach target $found {
+        try {
+            if {[dict exists $target cause]} {throw [dict get $target errorcode] [dict get $target cause]}
+            if {[dict exists $target end]} {mustBeThere $port [dict get $target end]}
+            lassign [dict get $target address] option value
+            dict lappend targets [route $port [list [string range $option 1 end] $value]] {*}[dict get $target ports]
+        } trap IBIS {message options} {
+            if {[llength $found] == 1} {return -options $options $message}
+            gap gaps $message
+        }
+    }
+    return $targets
+}
+
+# The unicast LIDs that no port has, as far as COUNT nodes may need them.
+proc ::ibis::tool::conform::FreeLids {fabric count} {
+    set taken {}
+    foreach row [dict keys [$fabric group {lid lmc} [$fabric select endports]]] {
+        lassign $row lid lmc
+        if {[isLid $lid]} {foreach offset [range 0 [expr {(1 << $lmc) - 1}]] {dict set taken [expr {$lid + $offset}] {}}}
+    }
+    for {lassign 1 lid free} {[llength $free] < $count} {incr lid} {
+        if {![dict exists $taken $lid]} {lappend free $lid}
+    }
+    return $free
+}
+
+# A route that passes its node before it ends there crosses more of its links than one.
+proc ::ibis::tool::conform::Shortened {fabric hops} {
+    if {![$fabric exists -dr [spell $hops]]} {return $hops}
+    set id [dict get [$fabric node -dr [spell $hops]] id]
+    for {set count 0} {$count < [llength $hops]} {incr count} {
+        set node [$fabric node -dr [spell [lrange $hops 0 $count-1]]]
+        if {[dict get $node id] eq $id && [dict get $node type] eq "Switch"} {return [lrange $hops 0 $count-1]}
+    }
+    return $hops
+}
+
+# Returns what `checkNode` does for each target.
+proc ::ibis::tool::conform::CheckAll {port given targets checks skipped gapsVariable} {
+    upvar 1 $gapsVariable gaps
+    set settings [list port $port patience [dict get $given within]]
+    if {![dict get $given write]} {
+        return [lmap {hops named} $targets {checkNode [list {*}$settings hops $hops named $named] $checks $skipped}]
+    }
+    if {[dict get $given bringup]} {
+        lappend gaps {*}[dict get [$port bringup {*}[if {[dict get $given partial]} {list -partial}]] gaps]
+    }
+    ibis::fabric::using $port {} fabric {
+        writing::guard $fabric -partial [dict get $given partial]
+        lappend gaps {*}[lmap gap [$fabric gaps] {dict get $gap message}]
+        lmap {hops named} $targets lid [FreeLids $fabric [dict size $targets]] {
+            checkNode [list {*}$settings hops [Shortened $fabric $hops] named $named fabric $fabric lid $lid] $checks $skipped
+        }
+    }
+}
+
+# The checks to run, those to skip, and the waivers.
+proc ::ibis::tool::conform::Choice {given} {
+    set known [Known $given]
+    set chosen [Matching -match [dict get $given match] [dict keys $known]]
+    if {![llength $chosen]} {ibis::refuse "-match needs a pattern"}
+    set checks [dict filter $known script {name check} {
+        expr {$name in $chosen && ([dict get $given write] || ![dict get $check writes])}
+    }]
+    if {![dict size $checks]} {ibis::refuse "the checks of -match write to the node, so they need -write"}
+    list [dict merge [dict filter $known key mandatory.NodeInfo] $checks] \
+        [Matching -skip [dict get $given skip] [dict keys $known]] \
+        [if {[dict exists $given waivers]} {readWaivers [dict get $given waivers] [dict keys $known]}]
+}
+
+proc ::ibis::tool::conform::Verb {port args} {
+    set given [ibis::parse conform $args]
+    dict set given within [milliseconds -within [dict get $given within]]
+    if {[dict get $given bringup] && ![dict get $given write]} {ibis::refuse "-bringup writes, so it needs -write"}
+    if {[dict exists $given junit]} {mustBeWritable [dict get $given junit]}
+    lassign [Choice $given] checks skipped waivers
+    if {[dict get $given write] && [$port configure -readonly]} {
+        throw {IBIS READONLY} "-write needs a port that is not read-only"
+    }
+    lassign {} gaps seen
+    set targets [Targets $port $given gaps]
+    set counts {passed 0 failed 0 skipped 0 waived 0}
+    set result [dict create route {} name {} guid {} checks {} {*}$counts places {} findings {}]
+    foreach node [CheckAll $port $given $targets $checks $skipped gaps] {
+        set place [dict merge [dict filter $node key route name guid] $counts]
+        set where [list node [dict get $node guid] name [dict get $node name]]
+        foreach row [waive [dict get $node rows] $waivers $place seen] {
+            dict lappend result checks $row
+            set key [dict get {pass passed fail failed skip skipped waived waived} [dict get $row status]]
+            dict incr result $key
+            dict incr place $key
+            if {$key ne "failed"} continue
+            dict lappend result findings [ibis::report::finding [dict get $row name] error [dict get $row message] \
+                {*}$where advice "see [dict get $row source]"]
+        }
+        foreach item [dict get $node left] {dict lappend result findings [ibis::report::finding restore {*}$item {*}$where]}
+        dict lappend result places $place
+        lappend gaps {*}[lmap gap [dict get $node gaps] {expr {[dict size $targets] > 1 ? "[subject $place]: $gap" : $gap}}]
+        if {[dict get $node cold]} {set cold 1}
+    }
+    if {[info exists cold] && [dict get $given write]} {
+        ibis::warn "the checks that need a LID and Active ports were skipped: -bringup provides those"
+    }
+    if {[dict size $targets] == 1} {set result [dict merge $result [dict filter $place key route name guid]]}
+    dict lappend result findings {*}[staleWaivers $waivers $seen]
+    dict set result gaps $gaps
     if {[dict exists $given junit]} {ibis::files::save [dict get $given junit] [junit $result]}
     return $result
 }
 
-proc ::ibis::tool::conform::Xml {text} {
-    join [lmap line [split $text \n] {
-        string map {& &amp; < &lt; > &gt; \" &quot;} [plain $line]
-    }] \n
-}
-
-# The result as JUnit's XML.
-proc ::ibis::tool::conform::junit {result} {
-    dict with result {}
-    set errors [expr {[llength $gaps] > 0}]
-    set counts "tests=\"[expr {[llength $checks] + $errors}]\" failures=\"$failed\" errors=\"$errors\"\
-        skipped=\"$skipped\""
-    set xml "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-    append xml "<testsuite name=\"[Xml [plain "ibis conform: $name $guid at $route"]]\" $counts>\n"
-    foreach check $checks {
-        lassign [split [dict get $check name] .] group case
-        set message [Xml [dict get $check message]]
-        append xml "<testcase classname=\"conform.[Xml $group]\" name=\"[Xml $case]\">"
-        switch -- [dict get $check status] {
-            skip {append xml "<skipped message=\"$message\"/>"}
-            fail {
-                append xml "<failure message=\"$message\">" [Xml [join [list [dict get $check summary] \
-                    "ibis [dict get $check request]" [ibis dump [dict get $check mad]]] \n]] </failure>
-            }
-        }
-        append xml </testcase>\n
-    }
-    if {$errors} {
-        append xml "<testcase classname=\"conform\" name=\"complete\"><error message=\"[Xml [lindex $gaps 0]]\">" \
-            [Xml [join $gaps \n]] </error></testcase>\n
-    }
-    append xml </testsuite>\n</testsuites>\n
-}
-
-# The rows of 32 bytes that are not all zeros, each after its offset.
-proc ::ibis::tool::conform::Hex {mad} {
-    set offset -32
-    lmap row [regexp -all -inline {.{1,64}} [binary encode hex $mad]] {
-        incr offset 32
-        if {[string trim $row 0] eq ""} continue
-        format "%3d: %s" $offset [regexp -all -inline {.{1,8}} $row]
-    }
-}
-
-proc ::ibis::tool::conform::Print {result args} {
-    dict with result {}
-    set failures {}
-    set rows [lmap check $checks {
-        set status [dict get $check status]
-        if {$status eq "fail"} {
-            lappend failures [join [list "[dict get $check name]: [dict get $check summary]" \
-                "ibis [dict get $check request]" {*}[Hex [dict get $check mad]]] "\n  "]
-        }
-        list [expr {$status eq "fail" ? "FAIL" : $status}] [dict get $check name] \
-            [dict get $check [expr {$status eq "pass" ? "summary" : "message"}]]
+proc ::ibis::tool::conform::Listing {} {
+    ibis::format::table {} [lmap {name check} $::ibis::conform::checks {
+        list $name[if {[dict get $check writes]} {string cat " *"}] [dict get $check summary]
     }]
-    set subject [expr {$guid eq "" ? "the node" : "[nodeLabel $result] $guid"}]
-    paragraphs [table {} $rows] {*}$failures \
-        [summary $result "$subject at $route: $passed passed, $failed failed, $skipped skipped"]
 }
-
-package require ibis::tools::conformchecks
-package require ibis::tools::conformstatus
 
 ibis::verb conform ::ibis::tool::conform::Verb [list \
-    summary "Check one node's subnet management agent, with Gets only" \
+    summary "Check the agents of a node against the specification and your declarations" \
     group lab \
-    examples {{ibis conform leaf-1-0} {ibis conform 0,1 -match 'fields.*'  # some of the checks}} \
-    arguments ?PLACE? \
+    examples {
+        {ibis conform leaf-1-0}
+        {ibis conform 'leaf-*' -match 'fields.*'  # some of the checks, on many nodes}
+        {ibis --model --no-sm conform leaf-0-0 -write -bringup  # also with Sets, on a bench}
+    } \
+    arguments ?PLACE...? \
     options [list {*}$ibis::tool::nodeOptions \
         {-match PATTERNS "run only these checks, such as status.*" *} \
         {-skip PATTERNS "skip these" {}} \
-        {-junit FILE "also write JUnit's XML there"}] \
-    details [ibis::format::table {} [lmap {name check} $ibis::tool::conform::checks {
-        list $name [lindex $check 0]
-    }]] \
-    print ::ibis::tool::conform::Print \
-    json {::ibis::tool::json {
-        passed number failed number skipped number checks {list {dict {mad bytes}}}
-    }} \
-    failed {::ibis::tool::failed failed}]
+        {-waivers FILE "expect the failures that this file lists"} \
+        {-source SCRIPT "first run this Tcl file, which declares attributes and checks"} \
+        {-attributes NAMES "the attributes to check from their declarations"} \
+        {-junit FILE "also write JUnit's XML there"} \
+        {-brief {} "leave passed and skipped checks out of the table"} \
+        {-write {} "also check with Sets, on a bench that has no subnet manager"} \
+        {-all {} "with -write, take every node that a place matches"} \
+        {-bringup {} "with -write, first run `bringup`, which is not undone"} \
+        {-partial {} "with -write, go on although a part of the fabric does not answer"} \
+        {-within SECONDS "how long a link may take to train, or a node to answer again" 60}] \
+    details "Without -write it sends only Gets. The checks marked * need -write.\n\n[ibis::tool::conform::Listing]" \
+    report $ibis::tool::conform::report]

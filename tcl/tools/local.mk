@@ -11,8 +11,6 @@ nobase_dist_package_DATA += \
 	tcl/tools/cables/memory.tcl \
 	tcl/tools/cables/read.tcl \
 	tcl/tools/conform.tcl \
-	tcl/tools/conformchecks.tcl \
-	tcl/tools/conformstatus.tcl \
 	tcl/tools/counters.tcl \
 	tcl/tools/countersweep.tcl \
 	tcl/tools/devices.tcl \

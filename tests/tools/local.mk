@@ -1,6 +1,9 @@
 SUITES += \
 	tests/tools/bringup.test \
 	tests/tools/check.test \
+	tests/tools/conform-declared.test \
+	tests/tools/conform-gate.test \
+	tests/tools/conform-planted.test \
 	tests/tools/conform.test \
 	tests/tools/counters.test \
 	tests/tools/credit.test \
@@ -15,4 +18,4 @@ SUITES += \
 	tests/tools/test.test \
 	tests/tools/verbs.test \
 	tests/tools/verify.test
-EXTRA_DIST += tests/support/cabling.tcl tests/support/rig.tcl tests/support/tools.tcl
+EXTRA_DIST += tests/support/bench.tcl tests/support/cabling.tcl tests/support/rig.tcl tests/support/tools.tcl

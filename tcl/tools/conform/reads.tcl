@@ -1,16 +1,12 @@
-# What `conform` checks. conform.tcl has the words that they are written in.
+# What `conform` checks of the subnet management agent with Gets that are in order.
 
-package require ibis::tools::conform
+package require ibis::tools::conform::words
 
 namespace eval ::ibis::tool::conform {
 
 proc switchInfo {isSwitch} {
     if {!$isSwitch} {skip "not a switch"}
     fields SwitchInfo
-}
-
-proc hasCapability {own name args} {
-    ibis attribute has PortInfo [fields PortInfo $own {*}$args] $name
 }
 
 # Whether a node, given by its NodeInfo's ids, has MlnxExtPortInfo: Mellanox's chips from SwitchX
@@ -76,31 +72,32 @@ proc isOneOf {value set} {
     expr {$value != 0 && ($value & $value - 1) == 0 && ($value & $set)}
 }
 
-check mandatory.NodeInfo "answers NodeInfo" {}
+check mandatory.NodeInfo "answers NodeInfo" "IBA 14.2.5.3" {}
 
-check mandatory.NodeDescription "answers NodeDescription" {fields NodeDescription}
+check mandatory.NodeDescription "answers NodeDescription" "IBA 14.2.5.2" {fields NodeDescription}
 
-check mandatory.PortInfo "answers PortInfo for each port" {eachPort $numbers {}}
+check mandatory.PortInfo "answers PortInfo for each port" "IBA 14.2.5.6" {eachPort $numbers {}}
 
-check mandatory.GUIDInfo "answers GUIDInfo for each block within GUIDCap" {
+check mandatory.GUIDInfo "answers GUIDInfo for each block within GUIDCap" "IBA 14.2.5.5" {
     set count [dict get [fields PortInfo $own] GUIDCap]
     for {set block 0} {$block * 8 < max(1, $count)} {incr block} {fields GUIDInfo $block}
 }
 
-check mandatory.P_KeyTable "answers P_KeyTable for its first and last block" {
+check mandatory.P_KeyTable "answers P_KeyTable for its first and last block" "IBA 14.2.5.7" {
     fields P_KeyTable 0
     fields P_KeyTable [expr {max(0, [dict get $node PartitionCap] - 1) / 32}]
 }
 
-check mandatory.SwitchInfo "a switch answers SwitchInfo" {switchInfo $isSwitch}
+check mandatory.SwitchInfo "a switch answers SwitchInfo" "IBA 14.2.5.4" {switchInfo $isSwitch}
 
-foreach {table capacity size} {
-    LinearForwardingTable LinearFDBCap 64  MulticastForwardingTable MulticastFDBCap 32
-} {
-    check mandatory.$table "a switch answers for the first and last block within $capacity" \
-        [list tableEnds $table $capacity $size]
+generate {
+    foreach {table capacity size section} {
+        LinearForwardingTable LinearFDBCap 64 10  MulticastForwardingTable MulticastFDBCap 32 12
+    } {
+        check mandatory.$table "a switch answers for the first and last block within $capacity" \
+            "IBA 14.2.5.$section" [list tableEnds $table $capacity $size]
+    }
 }
-unset table capacity size
 
 proc lastBlock {isSwitch capacity size} {
     set count [dict get [switchInfo $isSwitch] $capacity]
@@ -112,14 +109,14 @@ proc tableEnds {table capacity size} {
     foreach block [list 0 [lastBlock [uplevel 1 {set isSwitch}] $capacity $size]] {fields $table $block}
 }
 
-check mandatory.SLtoVLMappingTable "answers SLtoVLMappingTable for each port with several lanes" {
+check mandatory.SLtoVLMappingTable "answers SLtoVLMappingTable for each port with several lanes" "IBA 14.2.5.8" {
     if {!$isSwitch && ![hasCapability $own IsSLMappingSupported]} {skip "IsSLMappingSupported is not set"}
     foreach number [withLanes $numbers] {
         fields SLtoVLMappingTable [expr {$isSwitch ? 1 << 8 | $number : 0}]
     }
 }
 
-check mandatory.VLArbitrationTable "answers VLArbitrationTable for each port with several lanes" {
+check mandatory.VLArbitrationTable "answers VLArbitrationTable for each port with several lanes" "IBA 14.2.5.9" {
     eachPort [withLanes $numbers] {
         set selected [expr {$isSwitch ? $number : 0}]
         if {$VLArbitrationLowCap} {fields VLArbitrationTable [expr {1 << 16 | $selected}]}
@@ -127,12 +124,12 @@ check mandatory.VLArbitrationTable "answers VLArbitrationTable for each port wit
     }
 }
 
-check mandatory.LedInfo "answers LedInfo if it claims to" {
+check mandatory.LedInfo "answers LedInfo if it claims to" "IBA 14.2.5.15" {
     if {![hasCapability $own IsLEDInfoSupported]} {skip "IsLEDInfoSupported is not set"}
     fields LedInfo
 }
 
-check fields.node "NodeInfo's versions, type, ports and GUIDs are possible" {
+check fields.node "NodeInfo's versions, type, ports and GUIDs are possible" "IBA 14.2.5.3" {
     dict with node {}
     expect {$BaseVersion >= 1 && $ClassVersion >= 1} {versions $BaseVersion and $ClassVersion}
     expect {$NodeType in {1 2 3}} {NodeType $NodeType is reserved}
@@ -143,27 +140,27 @@ check fields.node "NodeInfo's versions, type, ports and GUIDs are possible" {
     expect {$PartitionCap >= 1} {PartitionCap is 0}
 }
 
-check fields.description "NodeDescription is UTF-8" {
+check fields.description "NodeDescription is UTF-8" "IBA 14.2.5.2" {
     fields NodeDescription
     set bytes [lindex [split [string range [dict get [ask NodeDescription] value] 64 127] \0] 0]
     expect {[encoding convertto utf-8 [encoding convertfrom utf-8 $bytes]] eq $bytes} \
         {it is not UTF-8}
 }
 
-check fields.entry "NodeInfo and PortInfo name the same LocalPortNum" {
+check fields.entry "NodeInfo and PortInfo name the same LocalPortNum" "IBA 14.2.5.6" {
     eachPort $numbers {
         expect {$LocalPortNum == [dict get $node LocalPortNum]} \
             {port $number says $LocalPortNum, and NodeInfo [dict get $node LocalPortNum]}
     }
 }
 
-check fields.guid "the first GUID of GUIDInfo is the PortGUID" {
+check fields.guid "the first GUID of GUIDInfo is the PortGUID" "IBA 14.2.5.5" {
     expect {[dict get [fields PortInfo $own] GUIDCap] >= 1} {GUIDCap is 0}
     set first [lindex [dict get [fields GUIDInfo] GUID] 0]
     expect {$first == [dict get $node PortGUID]} {it is $first, not [dict get $node PortGUID]}
 }
 
-check fields.state "the logical state fits the physical one" {
+check fields.state "the logical state fits the physical one" "IBA 7.2 and 14.2.5.6" {
     eachPort [portsWhere $numbers 1 "it has no ports"] {
         expect {$PortState in {1 2 3 4} && $PortPhysicalState in {1 2 3 4 5 6 7}
             && ($PortState == 1 || $PortPhysicalState in {5 6})} \
@@ -189,11 +186,11 @@ proc rates {numbers field {suffix {}}} {
     }
 }
 
-check fields.width "the enabled and active widths are supported" {rates $numbers LinkWidth}
+check fields.width "the enabled and active widths are supported" "IBA 14.2.5.6" {rates $numbers LinkWidth}
 
-check fields.speed "the enabled and active speeds are supported" {rates $numbers LinkSpeed}
+check fields.speed "the enabled and active speeds are supported" "IBA 14.2.5.6" {rates $numbers LinkSpeed}
 
-check fields.extendedSpeed "the enabled and active extended speeds are supported" {
+check fields.extendedSpeed "the enabled and active extended speeds are supported" "IBA 14.2.5.6" {
     if {![hasCapability $own IsExtendedSpeedsSupported]} {skip "IsExtendedSpeedsSupported is not set"}
     set hasXdr [hasCapability $own IsExtendedSpeeds2Supported]
     set numbers [portsWhere $numbers "$hasXdr || \$LinkSpeedExtSupported || \$LinkSpeedExtActive" \
@@ -201,28 +198,28 @@ check fields.extendedSpeed "the enabled and active extended speeds are supported
     foreach suffix [lrange {"" 2} 0 $hasXdr] {rates $numbers LinkSpeedExt $suffix}
 }
 
-check fields.mtu "NeighborMTU is within MTUCap" {
+check fields.mtu "NeighborMTU is within MTUCap" "IBA 14.2.5.6" {
     eachPort [linked $numbers] {
         expect {1 <= $NeighborMTU && $NeighborMTU <= $MTUCap && $MTUCap <= 5} \
             {port $number has NeighborMTU $NeighborMTU and MTUCap $MTUCap, as codes}
     }
 }
 
-check fields.lanes "OperationalVLs is within VLCap" {
+check fields.lanes "OperationalVLs is within VLCap" "IBA 14.2.5.6" {
     eachPort [linked $numbers] {
         expect {$OperationalVLs <= $VLCap && $VLCap in {1 2 3 4 5}} \
             {port $number has OperationalVLs $OperationalVLs and VLCap $VLCap, as codes}
     }
 }
 
-check fields.lid "the LID is unicast, and a multiple of what the LMC spans" {
+check fields.lid "the LID is unicast, and a multiple of what the LMC spans" "IBA 14.2.5.6" {
     eachPort $own {
         if {$LID in {0 65535} && ($isSwitch || $PortState < 3)} {skip "it has no LID"}
         expect {[isLid $LID] && $LID % (1 << $LMC) == 0} {LID $LID with LMC $LMC}
     }
 }
 
-check fields.switch "SwitchInfo's tables are possible" {
+check fields.switch "SwitchInfo's tables are possible" "IBA 14.2.5.4" {
     set info [switchInfo $isSwitch]
     dict with info {}
     expect {!$LinearFDBCap != !$RandomFDBCap} \
@@ -233,24 +230,15 @@ check fields.switch "SwitchInfo's tables are possible" {
 }
 
 # The node's LID, if packets can be routed to it.
-proc routedLid {own} {
-    set lid [dict get [fields PortInfo $own] LID]
-    if {![isLid $lid]} {skip "it has no LID"}
-    if {[dict get [fields PortInfo [dict get [fields NodeInfo] LocalPortNum]] PortState] != 4
-            || [dict get [$::ibis::tool::conform::run(port) info] state] ne "Active"} {
-        skip "the way to it is not Active"
-    }
-    if {[hasCapability $own IsLinkSpeedXDRSupported]
-            && [dict get [ask NodeInfo 0 -lid $lid] status] eq "timeout"} {
-        skip "an XDR fabric need not carry SMPs by LID"
-    }
-    return $lid
+proc routedLid {} {
+    if {[mayLoseSmpsByLid]} {skip "an XDR fabric need not carry SMPs by LID"}
+    activeLid
 }
 
 # The two ways may enter a switch by different ports, or an XDR adapter by different planes, and
 # some fields change by themselves.
 proc same {attribute own modifier} {
-    set lid [routedLid $own]
+    set lid [routedLid]
     set anyEntry [expr {$own == 0 || [hasCapability $own IsLinkSpeedXDRSupported]}]
     set byRoute [dict remove [fields $attribute $modifier] {*}[lrepeat $anyEntry LocalPortNum] \
         M_Key M_KeyViolations P_KeyViolations Q_KeyViolations PortStateChange]
@@ -261,17 +249,17 @@ proc same {attribute own modifier} {
     }
 }
 
-check same.NodeInfo "NodeInfo is the same by route and by LID" {same NodeInfo $own 0}
+check same.NodeInfo "NodeInfo is the same by route and by LID" "IBA 14.2.1" {same NodeInfo $own 0}
 
-check same.NodeDescription "NodeDescription is the same by route and by LID" {
+check same.NodeDescription "NodeDescription is the same by route and by LID" "IBA 14.2.1" {
     same NodeDescription $own 0
 }
 
-check same.PortInfo "each PortInfo is the same by route and by LID" {
+check same.PortInfo "each PortInfo is the same by route and by LID" "IBA 14.2.1" {
     foreach number $numbers {same PortInfo $own $number}
 }
 
-check same.SwitchInfo "SwitchInfo is the same by route and by LID" {
+check same.SwitchInfo "SwitchInfo is the same by route and by LID" "IBA 14.2.1" {
     switchInfo $isSwitch
     same SwitchInfo $own 0
 }
@@ -320,7 +308,7 @@ proc agree {node numbers state names {read {fields PortInfo}}} {
     if {!$compared} {skip "no link is far enough up"}
 }
 
-check peer.state "the far end of each link is up too" {
+check peer.state "the far end of each link is up too" "IBA 7.2" {
     foreach {number route peer} [peers $node $numbers] {
         expect {[dict get [fields PortInfo $peer -dr $route] PortState] > 1} \
             {port $number is up, and its peer Down}
@@ -331,17 +319,17 @@ check peer.state "the far end of each link is up too" {
     }
 }
 
-check peer.width "both ends of each link have the same width" {agree $node $numbers 2 LinkWidthActive}
+check peer.width "both ends of each link have the same width" "IBA 14.2.5.6" {agree $node $numbers 2 LinkWidthActive}
 
-check peer.speed "both ends of each link have the same speed" {
+check peer.speed "both ends of each link have the same speed" "IBA 14.2.5.6" {
     agree $node $numbers 2 {LinkSpeedExtActive2 LinkSpeedExtActive LinkSpeedActive FDR10} speedInfo
 }
 
-check peer.mtu "both ends of each Active link have the same MTU and lanes" {
+check peer.mtu "both ends of each Active link have the same MTU and lanes" "IBA 14.2.5.6; OpenSM's osm_link_mgr.c" {
     agree $node $numbers 4 {NeighborMTU OperationalVLs}
 }
 
-check peer.return "a route out of each port and back enters by that port" {
+check peer.return "a route out of each port and back enters by that port" "IBA 14.2.2; Linux's smi.c" {
     set tried 0
     foreach {number route peer} [peers $node $numbers] {
         set back $route,$peer
@@ -356,9 +344,9 @@ check peer.return "a route out of each port and back enters by that port" {
     if {!$tried} {skip "no further switch is cabled to it"}
 }
 
-check peer.combined "a switch forwards a route that starts at its LID" {
+check peer.combined "a switch forwards a route that starts at its LID" "IBA 14.2.2; Linux's smi.c" {
     switchInfo $isSwitch
-    set lid [routedLid $own]
+    set lid [routedLid]
     lassign [peers $node $numbers] number route
     set expected [dict get [fields NodeInfo 0 -dr $route] NodeGUID]
     set seen [dict get [fields NodeInfo 0 -lid $lid -dr 0,$number] NodeGUID]

@@ -1,0 +1,3 @@
+# The build that was accepted.
+
+source [file join [file dirname [info script]] firmware.tcl]
