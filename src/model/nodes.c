@@ -101,7 +101,7 @@ struct model_node *ibis_model_add_node(struct ibis_model *model, const char *nam
 }
 
 /* The ways to mean a node, from the most exact. The first that fits any node counts. */
-enum naming { BY_NAME, BY_NODE_GUID, BY_PORT_GUID, BY_FIRST_WORD, NAMINGS };
+enum naming { BY_NAME, BY_NODE_GUID, BY_PORT_GUID, BY_FIRST_WORD, BY_LID, NAMINGS };
 
 /* Spaces around the text, which need not end with a NUL, do not count. */
 static bool spells(const char *text, size_t room, const char *name, bool first_word)
@@ -116,18 +116,26 @@ static bool spells(const char *text, size_t room, const char *name, bool first_w
            (end - start == length || (first_word && text[start + length] == ' '));
 }
 
+static bool has_lid(const struct model_port *port, uint64_t lid)
+{
+    const uint64_t lmc = model_field(model_end(port), IBIS_PortInfo_LMC);
+    return model_lid(port) != 0 && lid >> lmc == (uint64_t)model_lid(port) >> lmc;
+}
+
 static bool is_meant(const struct model_node *node, enum naming naming, const char *name,
-                     uint64_t guid)
+                     uint64_t value)
 {
     if (naming == BY_NAME || naming == BY_FIRST_WORD)
         return spells(node->name, strlen(node->name), name, naming == BY_FIRST_WORD) ||
                spells((const char *)node->description, sizeof node->description, name,
                       naming == BY_FIRST_WORD);
     if (naming == BY_NODE_GUID)
-        return guid != 0 && ibis_get(node->info, IBIS_NodeInfo_NodeGUID) == guid;
-    for (unsigned number = 0; guid != 0 && number <= node->port_count; number++)
-        if (node->ports[number].guid == guid)
+        return value != 0 && ibis_get(node->info, IBIS_NodeInfo_NodeGUID) == value;
+    for (unsigned number = 0; value != 0 && number <= node->port_count; number++) {
+        const struct model_port *port = &node->ports[number];
+        if (naming == BY_LID ? has_lid(port, value) : port->guid == value)
             return true;
+    }
     return false;
 }
 

@@ -126,17 +126,18 @@ int umad_get_ca(const char *ca_name, umad_ca_t *ca)
     return result;
 }
 
+/* Gives as many as fit. libibumad would refuse, and OpenSM has room for only two ports. */
 int umad_get_ca_portguids(const char *ca_name, __be64 *portguids, int max)
 {
     umad_ca_t ca;
     const int result = umad_get_ca(ca_name, &ca);
     if (result < 0)
         return result;
-    const int count = portguids != NULL ? ca.numports + 1 : 0;
-    for (int i = 0; i < count && count <= max; i++)
-        portguids[i] = ca.ports[i] != NULL ? ca.ports[i]->port_guid : 0;
+    int count = 0;
+    for (; portguids != NULL && count <= ca.numports && count < max; count++)
+        portguids[count] = ca.ports[count] != NULL ? ca.ports[count]->port_guid : 0;
     umad_release_ca(&ca);
-    return count <= max ? count : -ENOMEM;
+    return count;
 }
 
 int umad_get_cas_names(char cas[][UMAD_CA_NAME_LEN], int max)

@@ -97,6 +97,23 @@ proc ::ibis::sim::model::node {model name} {
     return #[dict get $model nodes [nodes::find $model $name] position]
 }
 
+# The ids of the node that has this LID now. No MAD is sent, so a silent node is found too.
+proc ::ibis::sim::model::atLid {model lid} {
+    try {set bytes [control $model get $lid 1 NodeInfo]} trap {IBIS ARGUMENT} {} return
+    set guid [dict get [ibis attribute decode NodeInfo [binary decode hex $bytes]] NodeGUID]
+    dict keys [dict filter [dict get $model nodes] script {- node} {expr {[dict get $node guid] eq $guid}}]
+}
+
+# The model has only the built-in layouts, so a script's own attribute goes by its class and number.
+proc ::ibis::sim::model::Attribute {name action given} {
+    if {[catch {ibis attribute info $name} layout] || [dict get $layout builtin]} {return $name}
+    if {$action ne "agent" || [dict exists $given fields]} {
+        ibis::refuse "the model does not hold the fields of [dict get $layout name]: play it with `ibis sim on`"
+    }
+    set class [dict get [dict merge [list class [lindex [dict get $layout classes] 0]] $given] class]
+    return $class:[dict get $layout id]
+}
+
 # Empty for the origin, whose port need not be its first.
 proc ::ibis::sim::model::attachment {model id} {
     if {$id ne [dict get $model origin]} {node $model $id}
@@ -133,6 +150,9 @@ proc ::ibis::sim::model::counter {model name port counter args} {
 # Runs the model's command that has this action's name, with the words as the action declares them.
 proc ::ibis::sim::model::act {model action arguments options given} {
     set words {}
+    if {[dict exists $given attribute]} {
+        dict set given attribute [Attribute [dict get $given attribute] $action $given]
+    }
     foreach argument $arguments {
         set key [string tolower [string trim $argument ?.]]
         if {![dict exists $given $key]} continue

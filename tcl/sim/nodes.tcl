@@ -35,6 +35,9 @@ proc ::ibis::sim::nodes::find {engine name} {
         }
     }
     set found [dict keys [lindex [lsort -stride 2 -integer $ranked] 1]]
+    if {![llength $found] && [dict get $engine engine] eq "model" && [string is digit -strict $name]} {
+        set found [ibis::sim::model::atLid $engine $name]
+    }
     switch [llength $found] {
         0 {
             set names [lmap {id node} $nodes {

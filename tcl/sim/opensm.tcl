@@ -132,5 +132,9 @@ proc ::ibis::sim::opensm::Obituary {opensm output} {
         return "the simulator's OpenSM did not attach through [dict get $opensm preload],\
             and is barred from real ports: $cause"
     }
+    if {[regexp -nocase {duplicate\w* (port )?GUID} $cause]} {
+        return "the simulator's OpenSM cannot manage ports that share a GUID, as an XDR adapter's planes do:\
+            use --no-sm, and `ibis bringup` for LIDs; it said: $cause"
+    }
     return "the simulator's OpenSM has ended: $cause"
 }

@@ -319,7 +319,8 @@ proc ::ibis::sim::Cable {command sim given} {
 
 proc ::ibis::sim::Loss {sim given} {
     dict with given {}
-    set percent [ibis::integer "the loss in percent" $percent 0 100]
+    # The model takes a fraction too.
+    if {[dict get [Engine $sim] engine] ne "model"} {set percent [ibis::integer "the loss in percent" $percent 0 100]}
     if {![string match {[0-9]*} $attribute]} {
         set attribute [dict get [ibis attribute info $attribute] id]
     }
