@@ -131,10 +131,10 @@ proc ::ibis::tool::routes::Switch {id saved} {
     if {[dict exists $saved lft]} {
         set hex [dict get $saved lft]
         if {[string length $hex] % 2} {ibis::refuse "a table has half an entry"}
-        binary scan [string range [binary decode hex -strict $hex] 0 0xc000] cu* table
-        dict set saved unicast $table
-    }
-    if {[dict exists $saved unicast]} {
+        if {[string length $hex] > 2 * 0xc000} {ibis::refuse "a table has at most 49152 entries"}
+        binary scan [binary decode hex -strict $hex] cu* table
+        dict set switch unicast $table
+    } elseif {[dict exists $saved unicast]} {
         set table [dict get $saved unicast]
         if {[llength $table] > 0xc000} {ibis::refuse "a table has at most 49152 entries"}
         # A table has few distinct values, so those stand for all.
