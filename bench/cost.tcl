@@ -3,7 +3,7 @@
 package require ibis::fabric
 
 # Saves the walk of a fat tree on the model. With COUNTED, every port also gets counters. They are
-# made up, since OpenSM needs too long to route the larger tree.
+# made up, since OpenSM needs too long to route the larger tree. In later-COUNTED, 1,000 ports have errors.
 proc ::bench::saveTree {radix path {counted {}}} {
     set port [[fabric fattree:$radix -engine model -nosm] open]
     set fabric [$port discover]
@@ -16,6 +16,9 @@ proc ::bench::saveTree {radix path {counted {}}} {
             foreach ref [$fabric select] {$fabric put $name $ref $bytes}
         }
         $fabric save $counted
+        set bytes [ibis attribute encode PortCounters {SymbolErrorCounter 9}]
+        foreach {ref -} [lrange [$fabric select links] 0 1999] {$fabric put PortCounters $ref $bytes}
+        $fabric save later-$counted
     }
     set nodes [dict get [$fabric summary] nodes]
     $fabric destroy
@@ -35,13 +38,14 @@ proc ::bench::againstLoad {results {time {}}} {
 
 foreach {name radix} {cost 26 cost-large 56} {
     bench::row $name [string map [list RADIX $radix] {
-        heading "links and counters against load, on files of [saveTree RADIX walk.json counted.json] nodes"
+        heading "links, counters and diff against load, on files of [saveTree RADIX walk.json counted.json] nodes"
         againstLoad [race [list load [list $ibis load walk.json] \
             links [list $ibis links -fabric walk.json] \
             "links --json" [list $ibis links -fabric walk.json --json]]] {<= 2}
         againstLoad [race [list "load, with counters" [list $ibis load counted.json] \
             "counters -all" [list $ibis counters -all -fabric counted.json] \
-            "counters -all --json" [list $ibis counters -all -fabric counted.json --json]]]
+            "counters -all --json" [list $ibis counters -all -fabric counted.json --json] \
+            diff [list $ibis diff counted.json later-counted.json]]]
     }]
 }
 

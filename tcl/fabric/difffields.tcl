@@ -40,18 +40,20 @@ proc ::ibis::fabric::diff::FieldsVerb {port given} {
         }
         if {[dict exists $given place]} {return [ChosenNodes $old $new $given]}
         ReadAsIn $old $new [harmless]
-        ReadModulesAsIn $old $new [$old select]
+        ReadFurther $old $new [$old select]
         WalkGaps $old $new
         concat [lsearch -all -inline -index 1 -regexp [GraphChanges $old $new] {^node-}] [AllFields $old $new]
     }
 }
 
-# Which pages of these a port has depends on its module, so the old fabric tells what to read. ID is
-# the new node, if it is another.
-proc ::ibis::fabric::diff::ReadModulesAsIn {old new refs {id {}}} {
+# Reads from a new walk what else the old fabric holds, such as a module's pages and the attributes
+# of `snapshot -also`. ID is the new node, if it is another.
+proc ::ibis::fabric::diff::ReadFurther {old new refs {id {}}} {
     variable fresh
-    foreach name {PCAM PDDR PPCNT MTMP MlnxCableInfo} {
-        if {!$fresh || $name ni [$old attributes] || [IsIgnored $name *]} continue
+    variable walked
+    foreach name [if {$fresh} {Without [$old attributes] [concat $walked [harmless]]}] {
+        if {![IsOfDevice $name] || [IsIgnored $name *] || [catch {ibis attribute info [LayoutOf $name]} info]
+                || [dict get $info acts]} continue
         set readers {}
         foreach ref $refs node [$old column node $refs] {
             set holder [expr {$name in {PCAM MTMP} && [lindex [$old column type $ref] 0] eq "Switch" ? $ref & ~255 : $ref}]
@@ -108,7 +110,7 @@ proc ::ibis::fabric::diff::ChosenNodes {old new given} {
         }]
     }]
     if {[llength $pairs]} {ReadAsIn $old $new [harmless] [concat {*}[lmap {- after} $pairs {set after}]]}
-    foreach {before after} $pairs {ReadModulesAsIn $old $new $before [lindex [$new column node [lindex $after 0]] 0]}
+    foreach {before after} $pairs {ReadFurther $old $new $before [lindex [$new column node [lindex $after 0]] 0]}
     concat {*}[lmap {before after} $pairs {DeviceFields $old $before $new $after}]
 }
 
