@@ -304,7 +304,9 @@ proc ::ibis::sim::Exec {sim args} {
     if {![llength $args]} {ibis::refuse "PROGRAM is missing: usage: [Usage exec]"}
     # This also shows that ibsim is there: libumad2sim would wait for it for ever.
     engine [Engine $sim] settle
-    process::run $switches [Environment $sim $given] [lindex $args 0] [lrange $args 1 end]
+    # An OpenSM that is run this way must not write a twin's LIDs and keys into the host's own cache.
+    set variables [dict merge {OSM_CACHE_DIR . OSM_TMP_DIR .} [array get ::env OSM_*_DIR] [Environment $sim $given]]
+    process::run $switches $variables [lindex $args 0] [lrange $args 1 end]
 }
 
 proc ::ibis::sim::Nodes {sim args} {
