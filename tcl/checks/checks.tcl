@@ -145,7 +145,7 @@ proc ::ibis::checks::trunks {fabric refs} {
 # Those of REFS whose nodes can be asked by LID. The others are one gap, and cost no timeouts.
 proc ::ibis::checks::addressable {fabric refs} {
     set lost [$fabric select endports -where {type ne Switch state ni {Active {}}}]
-    foreach condition {{lid eq 0} {lid >= 0xc000}} {lappend lost {*}[$fabric select endports -where $condition]}
+    foreach condition {{lid in {0 {}}} {lid >= 0xc000}} {lappend lost {*}[$fabric select endports -where $condition]}
     foreach duplicate [$fabric duplicates] {
         if {[dict get $duplicate kind] ne "lid"} continue
         lappend lost {*}[lmap route [dict get $duplicate routes] {if {$route eq "none"} continue; $fabric ref -dr $route}]

@@ -20,10 +20,12 @@ ibis::checks::define counters [list \
             set peer [$fabric column peer.ref $ref]
             if {![dict exists $counted $peer LinkDownedCounter]} {dict unset counts LinkDownedCounter}
         }
+        set state [$fabric column state $ref]
+        if {$state ne "Active"} {dict unset counts PortXmitDiscards}
         # What a port counted before its link went down harms nobody now.
         set high [dict filter $counts script {name reading} {
             set limit [dict get $settings $name]
-            expr {$limit ne "off" && ([lindex $reading 0] >= $limit || [lindex $reading 1]) && [$fabric column state $ref] ne "Down"}
+            expr {$limit ne "off" && ([lindex $reading 0] >= $limit || [lindex $reading 1]) && $state ne "Down"}
         }]
         if {![dict size $high]} {lappend minor $ref}
         dict for {name reading} $high {

@@ -29,7 +29,8 @@ ibis::checks::define growth [list \
             lassign [lmap reading [list $before $now] {
                 expr {[dict exists $reading $ref $name] ? [lindex [dict get $reading $ref $name] 0] : 0}
             }] old new
-            if {$limit eq "off"} continue
+            # A port that is not Active drops whatever is routed to it, our own requests too.
+            if {$limit eq "off" || $name eq "PortXmitDiscards" && [$fabric column state $ref] ne "Active"} continue
             if {$new - $old >= $limit} {lappend gains "$name grew by [expr {$new - $old}]"}
             if {$new < $old} {lappend fallen $name}
         }

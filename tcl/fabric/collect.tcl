@@ -80,7 +80,7 @@ oo::define ::ibis::Fabric {
             dict incr missed $message
             return
         }
-        set most [ibis::fabric::maxWarnings]
+        set most [expr {$quiet ? -1 : [ibis::fabric::maxWarnings]}]
         if {[dict size $missed] < $most} {ibis::warn $message}
         if {[dict size $missed] == $most} {ibis::warn "there are more gaps; --json lists all"}
         dict set missed $message 1

@@ -262,9 +262,9 @@ proc ::ibis::fabric::using {port options variable args} {
             lassign [list $map 0] fabric borrowed
         }
         # A tool that is lent a fabric has only its own gaps, and leaves none behind.
-        namespace upvar [info object namespace $fabric] missed missed
-        lassign [list $missed {}] earlier missed
-        if {![dict get $wishes quiet]} {WarnOnce $fabric $prefix}
+        namespace upvar [info object namespace $fabric] missed missed quiet quiet
+        lassign [list [list $missed $quiet] {} [dict get $wishes quiet]] earlier missed quiet
+        if {!$quiet} {WarnOnce $fabric $prefix}
         set result $fabric
         set code [catch {uplevel 1 $body} value outcome]
         if {$code != 1 && [dict get $wishes report] ne ""} {
@@ -272,7 +272,7 @@ proc ::ibis::fabric::using {port options variable args} {
         }
     } finally {
         if {[isFabric $fabric]} {
-            if {!$borrowed} {$fabric destroy} elseif {[info exists earlier]} {set missed $earlier}
+            if {!$borrowed} {$fabric destroy} elseif {[info exists earlier]} {lassign $earlier missed quiet}
         }
     }
     # A `return` in the body is the caller's.

@@ -97,11 +97,11 @@ proc ::ibis::fabric::Gap {gap} {
 oo::class create ::ibis::Fabric {
     # `sender` is the port that it collects through. While `checked`, what has been confirmed of its
     # addresses stays so. The keys of `missed` are the gaps of its collections.
-    variable handle source weights sender checked missed
+    variable handle source weights sender checked missed quiet
 
     constructor {graph} {
         set handle $graph
-        lassign {{} {} 0 {}} weights sender checked missed
+        lassign {{} {} 0 {} 0} weights sender checked missed quiet
         set source [dict get [my summary] source]
         if {[dict size $::ibis::names::map]} {ibis::c::fabric_rename $handle $::ibis::names::map}
     }

@@ -122,16 +122,22 @@ proc ::ibis::tool::check::Fill {report fabric site places given} {
     $report set accepted [llength $taken] {*}[dict filter [$fabric summary] key nodes links]
 }
 
-# The gaps, but for those of accepted findings. Warns of the walk's gaps that no finding tells of.
+# The gaps, but for those of accepted findings. Of those that no finding tells of, each kind gets one warning.
 proc ::ibis::tool::check::Gaps {fabric findings taken} {
     foreach finding $findings {foreach gap [dict get $finding gaps] {set told($gap) 1}}
     foreach finding $taken {foreach gap [dict get $finding gaps] {set told($gap) 0}}
-    foreach gap [$fabric missed] {set told($gap) 1}
-    set untold {}
-    lmap message [gaps $fabric] {
-        if {![info exists told($message)]} {gap untold $message} elseif {!$told($message)} continue
+    set kinds {}
+    set gaps [lmap message [gaps $fabric] {
+        if {![info exists told($message)]} {
+            dict lappend kinds [regsub -all {^(?:route [\d,]+|".*): |"[^"]*"|\d} $message ""] $message
+        } elseif {!$told($message)} continue
         set message
+    }]
+    foreach messages [lrange [dict values $kinds] 0 [ibis::fabric::maxWarnings]-1] {
+        set more [expr {[llength $messages] - 1}]
+        ibis::warn [lindex $messages 0][if {$more} {string cat " ($more more like it; --json lists all)"}]
     }
+    return $gaps
 }
 
 # A note for each accept that is no longer needed.

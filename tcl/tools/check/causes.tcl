@@ -191,5 +191,6 @@ proc ::ibis::tool::check::worded {fabric finding} {
     set ends [lmap member $members {dict get $member [expr {[dict get $member node] eq $hub ? "ref" : "farref"}]}]
     set numbers [lsort -unique -integer [$fabric column port $ends]]
     dict replace $finding node $hub name [lindex [$fabric column name $ends] 0] port {} peer {} \
-        message "at [count [llength $numbers] port] ([few $numbers]): [dict get $finding message]"
+        message "at [count [llength $numbers] port] ([few $numbers]): [dict get $finding message]" \
+        advice [join [lsearch -all -inline [list "look at this node first" [dict get $finding advice]] ?*] "; then "]
 }
