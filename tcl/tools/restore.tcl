@@ -148,7 +148,7 @@ proc ::ibis::tool::restore::Request {verb unit args} {
 proc ::ibis::tool::restore::Settle {port live units planned given stepsVariable findingsVariable} {
     upvar 1 $stepsVariable steps $findingsVariable findings
     if {[dict get $given plan] || ![llength $planned]} {
-        lappend steps {*}[lmap step $planned {dict set step result planned}]
+        lappend steps {*}[lmap step [Steps $units findings] {dict set step result planned}]
         return
     }
     set made [Write $port $planned]
@@ -162,7 +162,7 @@ proc ::ibis::tool::restore::Settle {port live units planned given stepsVariable 
     foreach step $made {
         if {[dict exists $step cause]} {dict set causes [dict get $step key] [dict get $step cause]}
     }
-    set left [Steps $read]
+    set left [Steps $read findings]
     foreach step $left {dict set verdicts [dict get $step key] failed}
     foreach step $made {
         set key [dict get $step key]

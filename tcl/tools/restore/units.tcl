@@ -176,7 +176,9 @@ proc ::ibis::tool::restore::Writable {field value} {
 }
 
 # A step for each unit that differs. Links are enabled or disabled last, when their settings are back.
-proc ::ibis::tool::restore::Steps {units} {
+# The list in VARIABLE gets a finding for each difference that no Set can undo.
+proc ::ibis::tool::restore::Steps {units {variable {}}} {
+    if {$variable ne ""} {upvar 1 $variable findings}
     lassign {} steps links
     foreach unit $units {
         dict with unit {}
@@ -191,8 +193,12 @@ proc ::ibis::tool::restore::Steps {units} {
             if {$attribute eq "PortInfo" && $field eq "PortPhysicalState"} {
                 lassign [lmap state [list $value [dict get $found $field]] {expr {$state == 3 ? "Disabled" : "Polling"}}] to from
                 if {$to ne $from} {lappend links [Step [dict replace $unit stage 9999] [list $field $to]]}
+            } elseif {[llength [set writable [Writable $description $value]]]} {
+                dict set fields $field [lindex $writable 0]
             } else {
-                foreach value [Writable $description $value] {dict set fields $field $value}
+                # Only a speed can have been 0 by choice. The others had not been configured.
+                lappend findings [Finding $unit [expr {[string match LinkSpeed* $field] ? "warning" : "note"}] \
+                    "$attribute.$field was $value, which no Set can write, and is [dict get $found $field]"]
             }
         }
         if {[dict size $fields]} {lappend steps [Step $unit $fields]}
