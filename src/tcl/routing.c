@@ -204,21 +204,20 @@ ibis_code ibis_cmd_routing_tables(Tcl_Interp *interp, const struct ibis_fabric *
     return ibis_return(interp, result);
 }
 
-/* Every table names the same LIDs, so each is spelt once. */
+/* Every table names the same LIDs, so each is spelt once, with a space after it. */
 struct listing {
-    char words[IBIS_LID_COUNT][sizeof "0xffff"];
+    char words[IBIS_LID_COUNT][sizeof "0xffff "];
+    uint8_t lengths[IBIS_LID_COUNT];
     Tcl_DString lids[IBIS_NO_ROUTE + 1];
 };
 
 static void list_lid(struct listing *listing, int number, uint32_t lid)
 {
     char *word = listing->words[lid];
-    if (word[0] == '\0')
-        snprintf(word, sizeof listing->words[0], lid < IBIS_FIRST_MLID ? "%u" : "0x%x",
-                 (uint16_t)lid);
-    if (Tcl_DStringLength(&listing->lids[number]) > 0)
-        Tcl_DStringAppend(&listing->lids[number], " ", 1);
-    Tcl_DStringAppend(&listing->lids[number], word, -1);
+    if (listing->lengths[lid] == 0)
+        listing->lengths[lid] = (uint8_t)snprintf(
+            word, sizeof listing->words[0], lid < IBIS_FIRST_MLID ? "%u " : "0x%x ", (uint16_t)lid);
+    Tcl_DStringAppend(&listing->lids[number], word, listing->lengths[lid]);
 }
 
 static void list_switch(struct listing *listing, const struct ibis_switch *at, Tcl_Obj *exits,
@@ -234,9 +233,10 @@ static void list_switch(struct listing *listing, const struct ibis_switch *at, T
             list_lid(listing, number, IBIS_FIRST_MLID + group);
     for (int number = 0; number <= IBIS_NO_ROUTE; number++) {
         Tcl_DString *text = &listing->lids[number];
-        if (number == IBIS_NO_ROUTE ? at->unicast == NULL : Tcl_DStringLength(text) > 0) {
+        const int length = Tcl_DStringLength(text);
+        if (number == IBIS_NO_ROUTE ? at->unicast == NULL : length > 0) {
             ibis_append(exits, ibis_new_number(ibis_exit_of(at->node->ports) + (uint32_t)number));
-            ibis_append(lids, Tcl_NewStringObj(Tcl_DStringValue(text), Tcl_DStringLength(text)));
+            ibis_append(lids, Tcl_NewStringObj(Tcl_DStringValue(text), length - (length > 0)));
         }
         Tcl_DStringFree(text);
     }
