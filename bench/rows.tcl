@@ -263,8 +263,12 @@ bench::row dump {
             [lindex $names 1] [list tshark -r once.pcap {*}$theirs]]]
         times $results
         faster $results [lindex $names 1] {>= 1} [lindex $names 0]
-        if {$ours eq "-brief"} {agree $results $names madCount}
+        if {$ours eq "-brief"} {
+            agree $results $names madCount
+            set summary [dict get $results tshark seconds]
+        }
     }
+    ratio "ibis dump --json against tshark's one line each" $summary [dict get $results [lindex $names 0] seconds] {>= 1}
     set results [race [concat {*}[lmap name {once tenfold} {
         list "--json, $name" [list sh -c "exec '$ibis' dump $name.pcap --json > /dev/null"]
     }]]]

@@ -256,6 +256,12 @@ static bool misleads_tcl(const uint8_t *at, const uint8_t *end)
 Tcl_Obj *ibis_new_text(const uint8_t *bytes, size_t size)
 {
     const uint8_t *const end = bytes + strnlen((const char *)bytes, size);
+    /* ASCII, which most text is, needs no conversion. */
+    uint8_t bits = 0;
+    for (const uint8_t *at = bytes; at < end; at++)
+        bits |= *at;
+    if (bits < 0x80)
+        return Tcl_NewStringObj((const char *)bytes, (int)(end - bytes));
     Tcl_Encoding utf8 = Tcl_GetEncoding(NULL, "utf-8");
     Tcl_Obj *object = Tcl_NewObj();
     while (bytes < end) {

@@ -54,9 +54,13 @@ proc ::ibis::shell::output::write {text} {
     if {$text eq ""} return
     Writing {
         # Tcl would otherwise make a system call of each line.
-        set buffering [fconfigure stdout -buffering]
+        set before [list -buffering [fconfigure stdout -buffering] -encoding [fconfigure stdout -encoding]]
         fconfigure stdout -buffering full
-        try {puts -nonewline stdout $text} finally {fconfigure stdout -buffering $buffering}
+        # ASCII is UTF-8 as it stands, and converting it would take longer than making it.
+        if {[dict get $before -encoding] eq "utf-8" && [string bytelength $text] == [string length $text]} {
+            fconfigure stdout -encoding identity
+        }
+        try {puts -nonewline stdout $text} finally {fconfigure stdout {*}$before}
         ::flush stdout
     }
 }

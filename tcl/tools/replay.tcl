@@ -63,6 +63,7 @@ proc ::ibis::replay::Verb {port args} {
         Read $given Scan $run
         Aim $run $port $given [Chosen [Devices $run] $given]
         set ${run}::patterns [Patterns [dict get $given ignore]]
+        set ${run}::held [HeldKeys $port]
         Read $given Take $run $port $given
         Send $run $port
         Result $run
@@ -129,14 +130,14 @@ proc ::ibis::replay::Take {run port given message} {
 
 proc ::ibis::replay::Prepare {run port mayWrite request reply} {
     variable chunk
-    namespace upvar $run aims aims ready ready counts counts withheld withheld
+    namespace upvar $run aims aims ready ready counts counts withheld withheld held held
     set header [Header [dict get $request mad]]
     set writes [Writes $header]
     if {$writes && !$mayWrite} {return [dict incr counts writes]}
     set address [Address $request]
     set aim $aims($address)
     set class [dict get $header MgmtClass]
-    set obstacle [Obstacle $port $request $header]
+    set obstacle [Obstacle $held $request $header]
     if {[dict exists $aim smp]} {
         set address [dict get $aim [expr {$class == 129 || $class == 1 && [dict get $aim lid] eq "" ? "smp" : "lid"}]]
         if {![llength $address]} {set obstacle "[ibis::quote [dict get $aim label]] has no LID"}
@@ -224,7 +225,8 @@ proc ::ibis::replay::Options {request} {
 }
 
 proc ::ibis::replay::Result {run} {
-    namespace upvar $run counts counts differences differences gaps gaps withheld withheld
+    namespace upvar $run counts counts differences differences gaps gaps withheld withheld queue queue
+    if {[dict size $queue]} {ibis::tool::gap gaps "the capture changed while it was read: nothing was sent from packet [lindex $queue 0] on"}
     dict for {obstacle requests} $withheld {
         lassign $requests first count
         ibis::tool::gap gaps "packet $first was not sent[if {$count > 1} {string cat ", nor [expr {$count - 1}] like it"}]: $obstacle"

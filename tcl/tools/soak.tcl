@@ -179,7 +179,7 @@ proc ::ibis::soak::Run {port given talliesName gapsName beganName} {
     set began [set due [set planned [clock microseconds]]]
     set end [expr {$began + 1e6 * $seconds}]
     set size [expr {entier(min($chunk, ceil($rate / 100)))}]
-    for {set sent 0} {$sent < $count && ([llength $plan] || [llength $from])} {incr sent [llength $next]} {
+    for {set sent 0} {$sent < $count && ([llength $plan] || [llength $from])} {set sent $at} {
         if {$due > [clock microseconds]} {Await $port {} [expr {min($due, $end)}]}
         if {[set now [clock microseconds]] >= $end} return
         # A cable may move while the run lasts, and a write must not follow it to another node.

@@ -164,10 +164,13 @@ static void add_truth(struct ibis_members *members, const char *name, bool truth
     add_word(members, name, truth ? "1" : "0", truth ? "true" : "false");
 }
 
-static void add_seconds(struct ibis_members *members, const char *name, double nanoseconds)
+static void add_seconds(struct ibis_members *members, const char *name, bool negative,
+                        uint64_t nanoseconds)
 {
+    const uint64_t microseconds = nanoseconds / 1000 + (nanoseconds % 1000 >= 500);
     ibis_begin_member(members, name);
-    ibis_page_format(members->page, "%.6f", nanoseconds / 1e9);
+    ibis_page_format(members->page, "%s%" PRIu64 ".%06" PRIu64, negative ? "-" : "",
+                     microseconds / 1000000, microseconds % 1000000);
 }
 
 static void add_text(struct ibis_members *members, const char *name, const struct ibis_view *view,
@@ -183,7 +186,7 @@ static void add_envelope(struct ibis_members *members, const struct ibis_view *v
     const struct ibis_envelope *envelope = view->envelope;
     if (envelope->packet != 0) {
         add_number(members, "packet", envelope->packet);
-        add_seconds(members, "time", (double)envelope->time);
+        add_seconds(members, "time", false, envelope->time);
         add_number(members, "slid", envelope->slid);
         add_number(members, "dlid", envelope->dlid);
         add_number(members, "sl", envelope->sl);
@@ -202,7 +205,8 @@ static void add_envelope(struct ibis_members *members, const struct ibis_view *v
         add_word(members, "reply", "{}", "null");
     if (envelope->request != 0) {
         add_number(members, "request", envelope->request);
-        add_seconds(members, "latency", (double)envelope->latency);
+        const bool early = envelope->latency < 0;
+        add_seconds(members, "latency", early, early ? -(uint64_t)envelope->latency : (uint64_t)envelope->latency);
     }
 }
 

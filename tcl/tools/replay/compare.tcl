@@ -45,8 +45,9 @@ proc ::ibis::replay::StatusText {header} {
 # OLD is a message of the capture, and NEW the bytes of a reply.
 proc ::ibis::replay::Compare {old new} {
     variable replyHeader
-    # Keys are compared only as being there or not, and so are never printed.
     set mad [dict get $old mad]
+    if {![llength [dict get $old masked]] && [string replace $mad 8 15] eq [string replace $new 8 15]} return
+    # Keys are compared only as being there or not, and so are never printed.
     foreach at [dict get $old masked] {set mad [string replace $mad $at $at \xff]}
     lassign [lmap bytes [list $mad $new] {lindex [ibis::mad::maskKeys $bytes] 1}] mad new
     lassign [list [Header $mad] [Header $new]] before after
@@ -62,7 +63,7 @@ proc ::ibis::replay::Compare {old new} {
     }]
     # The data of a refusal means nothing.
     if {[dict get $before Status]} {return $differences}
-    set facts [ibis attribute class [dict get $before MgmtClass]]
+    set facts [Class [dict get $before MgmtClass]]
     set last [expr {[dict get $facts rmpp] ? "end" : [dict get $facts offset] + [dict get $facts size] - 1}]
     lassign [lmap bytes [list $mad $new] {string range $bytes [dict get $old offset] $last}] mad new
     if {$mad eq $new} {return $differences}

@@ -52,9 +52,18 @@ proc ::ibis::replay::Nature {header} {
     dict get $natures $key
 }
 
+# The fields of a MAD's header, with the method as a number.
 proc ::ibis::replay::Header {mad} {
-    set layout [ibis::mad::headerLayout [ibis::attribute::decode MADHeader $mad]]
-    ibis attribute decode $layout [string range $mad[string repeat \0 64] 0 63] -numeric
+    binary scan $mad xcuxcu class method
+    set header [ibis::attribute::decode [ibis::mad::headerLayout [list MgmtClass $class]] [binary format a64 $mad]]
+    dict replace $header Method $method
+}
+
+# What `ibis attribute class` returns, which is asked for each MAD.
+proc ::ibis::replay::Class {number} {
+    variable classes
+    if {![info exists classes($number)]} {set classes($number) [ibis attribute class $number]}
+    return $classes($number)
 }
 
 proc ::ibis::replay::Writes {header} {
@@ -160,8 +169,17 @@ proc ::ibis::replay::Listed {devices} {
         [if {[llength $devices] > 8} {string cat "\n  and [expr {[llength $devices] - 8}] more"}]
 }
 
+# The options of the keys that the port has.
+proc ::ibis::replay::HeldKeys {port} {
+    variable keyOptions
+    lmap option [lsort -unique [dict values $keyOptions]] {
+        if {[$port configure $option] == 0 && ($option eq "-smkey" || [$port configure -keyfile] eq "")} continue
+        set option
+    }
+}
+
 # Why the request must not be sent, or nothing.
-proc ::ibis::replay::Obstacle {port request header} {
+proc ::ibis::replay::Obstacle {held request header} {
     variable keyOptions
     dict with request {}
     if {[info exists cut] || [info exists orphan] || [info exists partial] && $partial} {return "it was captured only in part"}
@@ -170,10 +188,10 @@ proc ::ibis::replay::Obstacle {port request header} {
     set hasKey 0
     if {[dict exists $keyOptions $class]} {
         set option [dict get $keyOptions $class]
-        set at [dict get [ibis attribute class $class] keyoffset]
+        set at [dict get [Class $class] keyoffset]
         set inHeader [expr {$at in $masked || [string trim [string range $mad $at $at+7] \0] ne ""}]
         set masked [lmap byte $masked {if {$byte >= $at && $byte < $at + 8} continue; set byte}]
-        set hasKey [expr {[$port configure $option] != 0 || $class != 3 && [$port configure -keyfile] ne ""}]
+        set hasKey [expr {$option in $held}]
     }
     if {[llength $masked]} {return "its data holds a masked key"}
     if {$inHeader && !$hasKey} {return "it carried a key, and the port has none: give -$option or --key-file"}
@@ -187,7 +205,7 @@ proc ::ibis::replay::Obstacle {port request header} {
 proc ::ibis::replay::Words {request header address} {
     variable ownHeader
     set class [dict get $header MgmtClass]
-    set facts [ibis attribute class $class]
+    set facts [Class $class]
     set own [dict filter $header key {*}$ownHeader]
     if {$class in {1 129} && ($class == 129) != ("-dr" in $address)} {set own [dict remove $own ClassSpecific Reserved2]}
     set mad [dict get $request mad]
