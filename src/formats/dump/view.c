@@ -206,7 +206,8 @@ static void add_envelope(struct ibis_members *members, const struct ibis_view *v
     if (envelope->request != 0) {
         add_number(members, "request", envelope->request);
         const bool early = envelope->latency < 0;
-        add_seconds(members, "latency", early, early ? -(uint64_t)envelope->latency : (uint64_t)envelope->latency);
+        add_seconds(members, "latency", early,
+                    early ? -(uint64_t)envelope->latency : (uint64_t)envelope->latency);
     }
 }
 
