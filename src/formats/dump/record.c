@@ -185,8 +185,8 @@ static bool is_blank(const struct ibis_record *record, const struct ibis_field *
             if (ibis_field_present(&field->layout->fields[k], record->data, offset) &&
                 !is_blank(record, &field->layout->fields[k], offset))
                 return false;
-        for (uint32_t bit = 0; field->layout == NULL && bit < width; bit += 64)
-            if (ibis_bits_get(record->data, offset + bit, MIN(64, width - bit)) != 0 ||
+        for (uint32_t bit = 0; field->layout == NULL && bit < width; bit += 8)
+            if (ibis_bits_get(record->data, offset + bit, MIN(8, width - bit)) != 0 ||
                 is_masked(record, field, offset))
                 return false;
     }
