@@ -98,7 +98,11 @@ static const struct ibis_layout *look_up(const struct snapshot *self, const uint
     const uint8_t mgmt_class = mad[IBIS_AT_CLASS];
     const struct ibis_layout *layout = self->base.registry->newest;
     for (; layout != NULL; layout = layout->older) {
-        if (!ibis_layout_describes(layout, mgmt_class, ibis_mad_attribute(mad), ibis_mad_oui(mad)))
+        const uint8_t version =
+            layout->version ? layout->version : ibis_class_of(mgmt_class)->version;
+        if (!ibis_layout_describes(layout, mgmt_class, ibis_mad_attribute(mad),
+                                   ibis_mad_oui(mad)) ||
+            mad[IBIS_AT_CLASS_VERSION] != version)
             continue;
         char name[IBIS_STORED_NAME_SIZE];
         int number;

@@ -22,7 +22,7 @@ proc ::ibis::tool::bringup::Verb {port args} {
 
 # EARLIER is a fabric to which the work keeps, or empty.
 proc ::ibis::tool::bringup::Run {port given earlier} {
-    ibis::fabric::using $port {} fabric {
+    ibis::fabric::using $port {} fabric -live {
         set result [Plan $fabric $given $earlier]
         if {![dict get $given plan]} {set result [Write $fabric $result]}
         dict set result gaps [concat [lmap gap [$fabric gaps] {dict get $gap message}] [$fabric missed]]

@@ -124,7 +124,7 @@ proc ::ibis::tool::conform::CheckAll {port given targets checks skipped gapsVari
     if {[dict get $given bringup]} {
         lappend gaps {*}[dict get [$port bringup {*}[if {[dict get $given partial]} {list -partial}]] gaps]
     }
-    ibis::fabric::using $port {} fabric {
+    ibis::fabric::using $port {} fabric -live {
         writing::guard $fabric -partial [dict get $given partial]
         lappend gaps {*}[lmap gap [$fabric gaps] {dict get $gap message}]
         lmap {hops named} $targets lid [FreeLids $fabric [dict size $targets]] {

@@ -76,6 +76,7 @@ check perf.allPorts "port 255 counts at least what each port does, if it claims 
 }
 
 check perf.counts "PortRcvPkts grows with the requests that arrive" "IBA 16.1.3.5" {
+    if {[ibis::fabric::snapshotOf $::ibis::tool::conform::run(port)] ne ""} {skip "a snapshot's counters stand still"}
     lassign [busiest [expr {[hasExtendedCounters] ? "PortCountersExtended" : "PortCounters"}] $numbers] number full
     if {$full} {skip "the counter of port $number is full"}
 }
