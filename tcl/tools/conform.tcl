@@ -153,9 +153,7 @@ proc ::ibis::tool::conform::Verb {port args} {
     if {[dict get $given bringup] && ![dict get $given write]} {ibis::refuse "-bringup writes, so it needs -write"}
     if {[dict exists $given junit]} {mustBeWritable [dict get $given junit]}
     lassign [Choice $given] checks skipped waivers
-    if {[dict get $given write] && [$port configure -readonly]} {
-        throw {IBIS READONLY} "-write needs a port that is not read-only"
-    }
+    if {[dict get $given write]} {writing::mayWrite $port -write}
     lassign {} gaps seen
     set targets [Targets $port $given gaps]
     set counts {passed 0 failed 0 skipped 0 waived 0}

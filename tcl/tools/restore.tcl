@@ -20,7 +20,7 @@ proc ::ibis::tool::restore::Verb {port args} {
     ibis::report::build restore $args report {
         Saved $port [dict get $given snapshot] saved {
             set ignored [Patterns $given $saved]
-            if {![dict get $given plan]} {MayWrite $port}
+            if {![dict get $given plan]} {writing::mayWrite $port "without -plan, restore"}
             ibis::fabric::using $port {} live -live -report $report {
                 set pairs [Pairs $saved $live [dict get $given place] [dict get $given all]]
                 foreach message [writing::guard $live {*}$guarding] {$live miss $message}
@@ -39,13 +39,6 @@ proc ::ibis::tool::restore::Verb {port args} {
         $report add findings -dicts $findings
         $report set planned [llength $steps] written [expr {[dict get $given plan] ? 0 : [llength $steps]}]
     }
-}
-
-proc ::ibis::tool::restore::MayWrite {port} {
-    if {[ibis::fabric::snapshotOf $port] ne ""} {
-        throw {IBIS READONLY} "a snapshot cannot be changed; to try a change, use --model=SNAPSHOT"
-    }
-    if {[$port configure -readonly]} {throw {IBIS READONLY} "the port is read-only; -plan shows what would be written"}
 }
 
 # Runs BODY with the snapshot in VARIABLE. Its gaps elsewhere in the subnet do not matter here.

@@ -4,7 +4,7 @@ package require ibis::tools
 
 namespace eval ::ibis::tool::writing {
     namespace path ::ibis::tool
-    namespace export fields guard kind stop
+    namespace export fields guard kind mayWrite stop
 
     # The kinds of port that keep each setting of PortInfo.
     variable portSettings {
@@ -51,6 +51,14 @@ proc ::ibis::tool::writing::kind {fabric ref} {
 
 proc ::ibis::tool::writing::stop {reason} {
     throw {IBIS UNSAFE} "nothing was written: $reason"
+}
+
+# Refuses at once, so that no tool reports on writes that never left the port.
+proc ::ibis::tool::writing::mayWrite {port what} {
+    if {[ibis::fabric::snapshotOf $port] ne ""} {
+        throw {IBIS READONLY} "a snapshot cannot be changed; to try a change, use --model=SNAPSHOT"
+    }
+    if {[$port configure -readonly]} {throw {IBIS READONLY} "$what needs a port that is not read-only"}
 }
 
 # FABRIC is a new walk of the whole subnet. With -plan, a subnet manager is no error, and the result
