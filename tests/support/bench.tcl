@@ -39,7 +39,7 @@ proc benchState {} {
             foreach {attribute modifiers} {
                 PortInfo 0  P_KeyTable {0 1 3}  SLtoVLMappingTable {0 0x100 0x400}  VLArbitrationTable {0x10000 0x30000}
                 GUIDInfo {0 3}  LedInfo 0  NodeDescription 0  SwitchInfo 0  LinearForwardingTable {0 767}
-                MulticastForwardingTable {0 127}
+                MulticastForwardingTable {0 127}  MlnxExtPortInfo 0  PortInfoExtended 0
             } {
                 foreach modifier $modifiers {
                     if {[catch {$::sim get $node $number $attribute $modifier} fields]} continue

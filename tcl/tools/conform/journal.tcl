@@ -61,6 +61,7 @@ proc Settled {field value} {
 proc Differing {site now} {
     variable run
     dict with run(changes) $site {}
+    if {$now eq $saved} return
     set settings [writing::fields [lindex $site 0]]
     if {[lindex $site 0] eq "PortInfo"} {lappend settings M_Key {*}[dict keys $written *Violations]}
     set differing {}

@@ -38,7 +38,9 @@ proc Identity {} {
     variable run
     set identity {name {} guid {}}
     try {
-        dict set identity guid [set run(guid) [dict get [fields NodeInfo] NodeGUID]]
+        set node [fields NodeInfo]
+        set run(own) [expr {[dict get $node NodeType] == 2 ? 0 : [dict get $node LocalPortNum]}]
+        dict set identity guid [set run(guid) [dict get $node NodeGUID]]
         dict set identity name [ibis::names::of $run(guid) [dict get [fields NodeDescription] NodeString]]
     } trap CONFORM {} {}
     return $identity

@@ -206,20 +206,46 @@ check set.NodeDescription.NodeString "the description keeps a new text, if the n
     foreach text [list [string repeat "conform " 7]conform short] {keeps [site NodeDescription] [list NodeString $text]}
 }
 
+# The ports at which to try an optional attribute. A switch's port 0 has no link for it to describe.
+proc portsHaving {attribute numbers} {
+    set node [fields NodeInfo]
+    if {$attribute eq "PortInfoExtended" && ![claims IsPortInfoExtendedSupported]} {skip "IsPortInfoExtendedSupported is not set"}
+    if {![llength [set numbers [cabled [chosen $numbers]]]]} {skip "its place names only port 0"}
+    if {$attribute eq "MlnxExtPortInfo" && (![mayHaveFdr10 [dict get $node VendorID] [dict get $node DeviceID]]
+        || [dict get [ask $attribute [lindex $numbers 0]] status] eq "refused")} {skip "it has no $attribute"}
+    return $numbers
+}
+
+check set.MlnxExtPortInfo.LinkSpeedEnabled "FDR10 can be turned off and on" "OpenSM's osm_link_mgr.c" -write {
+    set ports [lmap number [portsHaving MlnxExtPortInfo $numbers] {
+        if {[isOnRoute $number] || ![dict get [fields MlnxExtPortInfo $number] LinkSpeedSupported]} continue
+        set number
+    }]
+    if {![llength $ports]} {skip "no port supports FDR10, or only the one that leads to it"}
+    foreach number $ports {
+        foreach value {0 1} {keeps [site MlnxExtPortInfo -port $number] [list LinkSpeedEnabled $value]}
+    }
+}
+
 # Tries the field's complement and its lowest bit, since an agent may take only what looks possible.
 proc tryReadOnly {attribute name width} {
-    set numbers [chosen [uplevel 1 {set numbers}]]
-    if {$attribute eq "SwitchInfo"} {switchInfo [expr {![ownPort]}]}
-    foreach site [if {$attribute eq "SwitchInfo"} {list [site SwitchInfo]} else {
-        lmap number [lsort -unique -integer [list [lindex $numbers 0] [lindex $numbers end]]] {portSite $number}
-    }] {
+    set numbers [uplevel 1 {set numbers}]
+    if {$attribute eq "SwitchInfo"} {
+        switchInfo [expr {![ownPort]}]
+        set sites [list [site SwitchInfo]]
+    } else {
+        set numbers [if {$attribute eq "PortInfo"} {chosen $numbers} {portsHaving $attribute $numbers}]
+        set sites [lmap number [lsort -unique [list [lindex $numbers 0] [lindex $numbers end]]] {site $attribute -port $number}]
+    }
+    foreach site $sites {
         set value [dict get [get {*}$site -numeric] $name]
         foreach bits [lsort -unique [list [expr {(1 << $width) - 1}] 1]] {ignores $site [list $name [expr {$value ^ $bits}]] $name}
     }
 }
 
 generate {
-    foreach {attribute source} [list PortInfo "IBA 14.2.5.6; $qib, subn_set_portinfo" SwitchInfo "IBA 14.2.5.4"] {
+    foreach {attribute source} [list PortInfo "IBA 14.2.5.6; $qib, subn_set_portinfo" SwitchInfo "IBA 14.2.5.4" \
+            PortInfoExtended "IBA, PortInfoExtended" MlnxExtPortInfo "OpenSM's osm_link_mgr.c"] {
         foreach field [dict get [ibis attribute info $attribute] fields] {
             if {![dict get $field readonly]} continue
             set name [dict get $field name]

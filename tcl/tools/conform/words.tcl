@@ -17,6 +17,7 @@ namespace eval ::ibis::tool::conform {
 
     # Of the node under test:
     #   port hops   the way to it             named    the ports that its place named
+    #   guid own    its GUID, and the port that has its LID
     #   answers     every `ask` so far        last     the latest request and its result
     #   gaps        of all checks             missed   of the present check
     #   writes      whether that may write    silence  whether it has met a timeout
@@ -222,7 +223,7 @@ proc hasCapability {own name args} {
 }
 
 proc ownPort {} {
-    expr {[dict get [fields NodeInfo] NodeType] == 2 ? 0 : [dict get [fields NodeInfo] LocalPortNum]}
+    return $::ibis::tool::conform::run(own)
 }
 
 # The node's LID, if the ports at both ends of the way to it are Active.

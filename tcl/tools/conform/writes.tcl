@@ -84,7 +84,9 @@ proc keeps {site fields {paths {}}} {
     variable run
     set result [change $site $fields]
     set request [lindex $run(last) 0]
-    if {![dict exists $fields PortState] || [dict get $result tries] < 2} {expectStatus 0 $result [describe $site $fields]}
+    if {[dict get $result status] ne "ok" && (![dict exists $fields PortState] || [dict get $result tries] < 2)} {
+        expectStatus 0 $result [describe $site $fields]
+    }
     set expected [normal $site $fields]
     set after [get {*}$site -numeric]
     blame $request
@@ -106,6 +108,7 @@ proc rejects {site fields} {
     set request [lindex $run(last) 0]
     set after [get {*}$site -numeric]
     blame $request
+    if {$after eq $before} return
     foreach field [dict get [layout [lindex $site 0]] fields] {
         set name [dict get $field name]
         if {[dig $after $name] eq [dig $before $name] || [Settled $field [dig $after $name]] eq [Settled $field [dig $before $name]]
