@@ -49,7 +49,7 @@ proc ::ibis::shell::verb::job {given verb words} {
 # Commas between the names of -fields spare the quotes.
 proc ::ibis::shell::verb::Unbraced {verb words} {
     set result {}
-    set action [expr {$verb in {await attribute} ? [lindex $words 0] : $verb}]
+    set action [expr {$verb in {await attribute soak} ? [lindex $words 0] : $verb}]
     while {[llength $words]} {
         set words [lassign $words word]
         if {[string index $word 0] eq "\{"} {

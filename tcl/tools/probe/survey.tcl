@@ -151,6 +151,7 @@ proc ::ibis::probe::Attributes {given facts class oui address} {
     variable undeclared
     set home [expr {$class == 129 ? 1 : $class}]
     set questions {}
+    if {![IsSmp $class]} {set known($classPortInfo) {}}
     foreach name [ibis attribute names $home] {
         set info [ibis attribute info $name]
         set id [dict get $info id]
