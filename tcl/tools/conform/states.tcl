@@ -126,7 +126,7 @@ check state.width "a link trains to the width that is enabled" "IBA 14.2.5.6; in
 }
 
 check state.change "a change of a link sets PortStateChange, and writing 1 clears it" \
-        "IBA 14.2.5.4; OpenSM's osm_sw_info_rcv.c" -write {
+        "IBA 14.2.5.4; OpenSM's ib_types.h" -write {
     lassign [spareLink] number
     foreach expected {0 1} {
         if {$expected} {retrain $number} else {change [site SwitchInfo] {PortStateChange 1}}

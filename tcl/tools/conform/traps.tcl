@@ -100,7 +100,7 @@ proc provokeTwice {judge} {
 
 check trap.key "a wrong M_Key sends trap 256" "IBA 14.3.9; $qib, qib_bad_mkey" -write provoke
 
-check trap.link "a switch sends trap 128 when a link changes" "IBA 14.2.5.1; OpenSM's osm_trap_rcv.c" -write {
+check trap.link "a switch sends trap 128 when a link changes" "IBA 14.2.5.1; OpenSM's ib_types.h" -write {
     lassign [spareLink] number
     listen
     retrain $number
