@@ -28,12 +28,12 @@ proc ::bench::symbolErrors {output} {
 proc ::bench::tables {output} {
     set tables {}
     foreach line [split $output \n] {
-        if {[regexp {^([a-z]\S+) +(\d+) +\S+ +([\d ]+)$} $line - name port lids]} {
-            dict set tables "$name $port" $lids
+        if {[regexp {^  port (\d+) .*: ([\d ]+)$} $line - port lids]} {
+            dict set tables "$switch $port" $lids
         } elseif {[scan $line "0x%x %d :" lid port] == 2} {
             dict lappend tables "$switch $port" $lid
         } else {
-            regexp {^Unicast.* \((.*)\):$} $line - switch
+            regexp {(?:^Switch|guid) (0x\w+)} $line - switch
         }
     }
     lsort -stride 2 $tables

@@ -44,8 +44,6 @@ oo::class create ::ibis::report::Printer {
 
     method form {} {return $form}
 
-    method form {} {return $form}
-
     # The verb has failed with this message.
     method abandon {message} {}
 

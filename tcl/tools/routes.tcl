@@ -139,7 +139,10 @@ proc ::ibis::tool::routes::Report {report fabric given multicast tables old} {
         if {[$report form] eq ""} {set switches [withExits $switches]}
         $report set format $format version $version lids [dict get $tables lids] switches $switches
     }
-    if {$isListing && [$report wants entries lids]} {AddEntries $report $fabric $multicast $chosen}
+    if {$isListing && [$report wants entries lids]} {
+        package require ibis::tools::routes::listing
+        addEntries $report $fabric $multicast $chosen
+    }
     if {[dict get $given balance]} {
         package require ibis::tools::routes::balance
         addBalance $report $fabric $chosen
@@ -155,33 +158,6 @@ proc ::ibis::tool::routes::Report {report fabric given multicast tables old} {
     foreach message $gaps {$report gap $message}
     $report set counts [list switches [llength $shown] lids [LidCount $fabric] changes [llength $changes] \
         findings [llength [lsearch -all -not -index 3 $findings note]]]
-}
-
-# Adds a row for each port that a switch sends something to. CHOSEN has the ports of some switches.
-proc ::ibis::tool::routes::AddEntries {report fabric multicast chosen} {
-    variable ::ibis::tool::noRoute
-    set entries [$fabric routing entries {*}[if {!$multicast} {list -unicast}]]
-    foreach gap [$fabric gaps] {set isUnread([dict get $gap node],[dict get $gap port]) {}}
-    foreach exits [ibis::fabric::chunks [dict get $entries exits]] texts [ibis::fabric::chunks [dict get $entries lids]] {
-        set switches [lmap exit $exits {expr {$exit & ~255}}]
-        # A table may name a port that its switch lacks.
-        set refs [lmap exit $exits switch $switches count [$fabric column node.ports $switches] {
-            expr {$exit - $switch > $count ? $switch : $exit}
-        }]
-        lassign [dict values [$fabric columns {node name peer.label state} $refs]] ids names peers states
-        $report add entries -lists [lmap exit $exits ref $refs lids $texts id $ids name $names peer $peers state $states {
-            set number [expr {$exit & 255}]
-            if {[dict size $chosen] && (![dict exists $chosen $id]
-                || [llength [dict get $chosen $id]] && $number ni [list {*}[dict get $chosen $id] $noRoute])} continue
-            if {$number == $noRoute} {
-                lassign {{} {} "not read"} number peer lids
-            } elseif {$peer eq ""} {
-                set peer [expr {$number == 0 ? "itself"
-                    : $ref == $exit && $state ni {Down {}} || [info exists isUnread($id,$number)] ? "an unread node" : "nothing"}]
-            }
-            list $id $name $number $peer $lids
-        }]
-    }
 }
 
 proc ::ibis::tool::routes::LidCount {fabric} {
