@@ -103,6 +103,7 @@ proc ::ibis::checks::found {severity refs message args} {
     set columns [$current(fabric) columns {node name port peer.label peer peer.ref} $refs]
     foreach ref $refs id [dict get $columns node] name [dict get $columns name] number [dict get $columns port] \
             peer [dict get $columns peer.label] far [dict get $columns peer] farref [dict get $columns peer.ref] {
+        if {$far ne ""} {set peer [ibis::tool::exactLabel [$current(fabric) port -ref $farref]]}
         set place [if {![dict get $given node] && $number} {list port $number peer $peer far $far farref $farref}]
         lappend current(findings) [dict replace $finding ref $ref node $id name $name {*}$place]
     }

@@ -11,8 +11,8 @@ ibis::checks::define guids {
         dict lappend twins $refs $kind $value
     }
     foreach {refs shared} [if {[info exists twins]} {set twins}] {
-        set others [lmap name [$fabric column name [lrange $refs 1 end]] route [$fabric column route [lrange $refs 1 end]] {
-            string cat [nodeLabel [list name $name]] [if {$route ne "none"} {string cat " at $route"}]
+        set others [lmap other [rowsOf [$fabric columns {node name route} [lrange $refs 1 end]]] {
+            string cat [nodeLabel $other] [if {[dict get $other route] ne "none"} {string cat " at " [dict get $other route]}]
         }]
         found error [lindex $refs 0] "duplicate [lindex $shared 0] GUID [lindex $shared 1]: also on [few $others]" \
             -node -over $refs -advice $advice -gaps [lmap {kind value} $shared {string cat "duplicate $kind GUID $value"}]

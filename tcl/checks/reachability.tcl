@@ -22,7 +22,7 @@ proc ::ibis::checks::reachability::Owners {fabric refs} {
         if {$hasSa} {try {set known [NameBehind $fabric $ref]} trap IBIS {} {set hasSa 0}}
         lassign $known type guid description
         dict lappend owners [if {$known ne ""} {
-            list [nodeLabel [list name $description]] $guid
+            list [exactLabel [list node $guid name $description]] $guid
         } elseif {$ref in $trunks} {list "what seems to be a switch" {}} else {list "the node behind it" $ref}] $ref
     }
     return $owners

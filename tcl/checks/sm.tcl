@@ -10,7 +10,7 @@ ibis::checks::define sm {
     set masters [lsearch -all [lmap manager $managers {dict get $manager state}] Master]
     foreach finding [ibis::tool::sms::findings $fabric] {
         if {[llength $masters]} {adopt $finding} else {
-            found error fabric [dict get $finding message][if {[dict get $finding node] ne ""} {string cat ", at " [label $finding]}] \
+            found error fabric [dict get $finding message][if {[dict get $finding node] ne ""} {string cat ", at " [exactLabel $finding]}] \
                 -advice [dict get $finding advice] -causes no-master -follows alone
         }
     }

@@ -9,6 +9,17 @@ namespace eval ::ibis::format {
 
     # Controls, line separators, the marks that reorder text, and the two characters that XML bars.
     variable unsafe {[\u0000-\u001f\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]}
+
+    variable anonymous [join {
+        {^\s*$} {Mellanox Technologies} {^\s*(QLogic|Voltaire|Intel|NVIDIA) .*HCA\d*\s*$}
+        {^\s*(localhost(\.\S*)?|\(none\))(\s|$)} {^\s*(mlx\d_\d+|HCA-\d+)\s*$}
+    } |]
+}
+
+# Whether a description is one that any number of nodes have: none, the maker's, or localhost.
+proc ::ibis::format::isAnonymous {description} {
+    variable anonymous
+    regexp -nocase $anonymous $description
 }
 
 # Tcl 8.6 keeps a character above U+FFFF as two halves, which `string range` may part. No encoding

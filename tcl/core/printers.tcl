@@ -88,6 +88,28 @@ oo::class create ::ibis::report::Table {
         lmap column [my Shown $table] {lindex $column 1}
     }
 
+    # A row whose only word for its node is a description that tells nothing gets the node's id in its place.
+    method NeedsIds {table} {
+        set shown [lmap column [my Shown $table] {lindex $column 0}]
+        expr {"name" in $shown && "guid" ni $shown && "node" ni $shown && [lsearch -exact -index 0 [dict get $tables $table] node] >= 0}
+    }
+
+    method Wanted {table} {
+        set keys [next $table]
+        if {"node" ni $keys && [my NeedsIds $table]} {lappend keys node}
+        return $keys
+    }
+
+    method Take {table cells} {
+        if {[my NeedsIds $table]} {
+            dict set cells name [lmap name [dict get $cells name] id [dict get $cells node] {
+                if {![info exists isAnonymous($name)]} {set isAnonymous($name) [ibis::format::isAnonymous $name]}
+                if {$id ne "" && $isAnonymous($name)} {set id} else {set name}
+            }]
+        }
+        next $table $cells
+    }
+
     method Rows {table spelt cells} {
         set headings [my Headings $table]
         if {![info exists widths($headings)]} {set widths($headings) [lrepeat [llength $headings] 0]}
@@ -269,7 +291,7 @@ oo::class create ::ibis::report::Junit {
         dict with cells {}
         foreach which $check level $severity id $node called $name number $port other $peer \
                 text $message remedy $advice {
-            set place [expr {$called ne "" ? "\"$called\"" : $id}]
+            set place [if {$called eq "" || $id ne "" && [ibis::format::isAnonymous $called]} {set id} else {string cat \" $called \"}]
             if {$number ne ""} {append place \[$number\]}
             if {$other ne ""} {append place " to $other"}
             set line [join [lsearch -all -inline [list $level $place $text] ?*] ": "]

@@ -134,8 +134,6 @@ oo::class create ::ibis::report::Report {
         my add [my FindingsKey] -dicts [list [ibis::report::finding {*}$args]]
     }
 
-    method form {} {}
-
     # The form in which it is being printed, if it is.
     method form {} {}
 

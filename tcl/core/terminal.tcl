@@ -133,6 +133,7 @@ proc ::ibis::terminal::WithPlaces {headings rows keys} {
         lassign [lrange $row $at $at+1] name number
         set place [shortened \"$name\"[if {$number ne ""} {string cat \[$number\]}]]
         if {[regexp {^"([[:alpha:]][-\w]*)?"$} $place]} {set place $name}
+        if {[regexp {^0x[[:xdigit:]]{16}} $name]} {set place $name[if {$number ne ""} {string cat / $number}]}
         lreplace $row $at $at+1 $place
     }] [lreplace $keys $at $at+1 place]
 }

@@ -127,10 +127,17 @@ oo::define ::ibis::Fabric {
         if {$name ni {label peer.label}} {return [ibis::c::fabric_column $handle $name $refs {*}$how]}
         set side [string range $name 0 end-5]
         set names [ibis::c::fabric_column $handle ${side}name $refs {} 0]
-        if {![string is print [join $names ""]]} {set names [lmap name $names {ibis::format::text $name}]}
-        lmap name $names number [ibis::c::fabric_column $handle ${side}port $refs {} 0] {
-            if {$number ne ""} {string cat \" $name \"\[ $number \]}
-        }
+        if {![string is print [join $names ""]]} {set names [lmap text $names {ibis::format::text $text}]}
+        set numbers [ibis::c::fabric_column $handle ${side}port $refs {} 0]
+        set labels [lmap text $names number $numbers {
+            if {$number ne ""} {string cat \" $text \"\[ $number \]}
+        }]
+        set nameless [lsearch -all $labels {""\[*}]
+        set ids [if {[llength $nameless]} {
+            ibis::c::fabric_column $handle [dict get {label node peer.label peer} $name] $refs {} 0
+        }]
+        foreach at $nameless {lset labels $at [lindex $ids $at]\[[lindex $numbers $at]\]}
+        return $labels
     }
 }
 

@@ -7,7 +7,7 @@ package require ibis::fabric::collect
 
 namespace eval ::ibis::fabric {
     namespace export attach chunks discover failed findings gaps isFabric label latest load locateAll \
-        maxWarnings parse ranges routeToLid snapshotOf using warn wish
+        maxWarnings nodeLabel parse ranges routeToLid snapshotOf using warn wish
 
     variable option {-fabric FABRIC "a fabric or a saved file, in place of a new discovery"}
     variable maxWarnings 50

@@ -4,10 +4,6 @@ namespace eval ::ibis::place {
     namespace export fold host hostname words
 
     variable maxRange 100000
-    variable unnamed [join {
-        {Mellanox Technologies} {^\s*(QLogic|Voltaire|Intel|NVIDIA) .*HCA\d*\s*$}
-        {^\s*(localhost(\.\S*)?|\(none\))(\s|$)} {^\s*(mlx\d_\d+|HCA-\d+)\s*$}
-    } |]
 }
 
 # The host's or switch's own name within a description.
@@ -133,8 +129,7 @@ proc ::ibis::place::Numbers {list} {
 
 # The host that an adapter's description names. Until its driver has set one, there is only its maker's.
 proc ::ibis::place::host {description} {
-    variable unnamed
-    if {![regexp -nocase $unnamed $description]} {hostname $description}
+    if {![ibis::format::isAnonymous $description]} {hostname $description}
 }
 
 # Names as patterns that stand for just them: gpu[01-03,07] for four hosts.

@@ -195,7 +195,7 @@ proc ::ibis::place::Confirmed {port fabric nodes settings check} {
         foreach end [Ends $fabric $id $numbers] {
             set isSwitch [expr {[dict get $end type] eq "Switch"}]
             set target [dict create node $id name [dict get $end name] type [dict get $end type] \
-                label \"[ibis::format::text [dict get $end name]]\" \
+                label [ibis::fabric::nodeLabel $end] \
                 whole [expr {![llength $numbers]}] ports [expr {$isSwitch ? $numbers : [dict get $end port]}]]
             if {$check} {set end [Reread $port $fabric $end [dict get $settings -options]]}
             lappend targets [dict merge $target [Reach $end [dict get $target label] [dict get $settings -smp]]]

@@ -29,8 +29,17 @@ proc ::ibis::fabric::create {handle} {
     ::ibis::Fabric create ::ibis::fabric[incr count] $handle
 }
 
+# A node as a place: its description, or its id if it has none. SUBJECT is a node's dict or a port's.
+proc ::ibis::fabric::nodeLabel {subject} {
+    set name [dict get $subject name]
+    foreach key [if {$name eq ""} {list node id}] {
+        if {[dict exists $subject $key] && [dict get $subject $key] ne ""} {return [dict get $subject $key]}
+    }
+    return "\"[ibis::format::text $name]\""
+}
+
 proc ::ibis::fabric::label {port} {
-    return "\"[ibis::format::text [dict get $port name]]\"\[[dict get $port port]\]"
+    return "[nodeLabel $port]\[[dict get $port port]\]"
 }
 
 # Numbers of ports as a place has them: 1,3..6.
@@ -66,7 +75,7 @@ proc ::ibis::fabric::Gap {gap} {
         set subject [expr {$route eq "0" ? "the first node" : "the node there"}]
         if {$attribute ne "NodeInfo"} {set subject "$attribute of $subject"}
     } elseif {$cause eq "warning" && $port == 0} {
-        set subject [expr {$name eq "" ? $node : [ibis::quote $name]}]
+        set subject [if {$name eq ""} {set node} else {ibis::quote $name}]
     } elseif {$attribute eq "NodeInfo"} {
         set subject "the node behind [label $gap]"
     } elseif {![string match *PortInfo $attribute]} {

@@ -150,7 +150,7 @@ proc ::ibis::sim::process::Serve {switches command} {
         set last [expr {$at + ($name eq "")}]
         if {$name eq ""} {set name [lindex $command $last]}
         set command [list {*}[lreplace $command $at $last] {*}[if {$both ne ""} {list 2>@1}]]
-        set target [expr {$channel ne "" ? $name : [open $name [string map {>> a > w} $arrows]]}]
+        set target [if {$channel ne ""} {set name} else {open $name [string map {>> a > w} $arrows]}]
     }
     if {"-ignorestderr" in $switches} {set command [linsert $command 1 2>@stderr]}
     try {

@@ -137,7 +137,7 @@ proc ::ibis::test::FailureMessage {} {
         }
     }
     set message [regsub -all {\s*\n\s*} [string trim [join $causes "; "]] " "]
-    expr {[string length $message] > 1000 ? "[string range $message 0 996]..." : $message}
+    if {[string length $message] > 1000} {string cat [string range $message 0 996] ...} else {set message}
 }
 
 proc ::ibis::test::TestEnds {args} {

@@ -114,7 +114,7 @@ proc ::ibis::test::assertSilent {args} {
 
 proc ::ibis::test::Option {request option default} {
     set at [lindex [lsearch -all -exact -nocase $request $option] end]
-    expr {$at eq "" ? $default : [lindex $request $at+1]}
+    if {$at eq ""} {set default} else {lindex $request $at+1}
 }
 
 # A request that the agent of REQUEST must answer.

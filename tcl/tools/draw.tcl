@@ -13,7 +13,7 @@ namespace eval ::ibis::tool::draw {
 proc ::ibis::tool::draw::Format {given} {
     variable formats
     set path [dict get $given file]
-    set format [expr {$path eq "-" ? "dot" : [string range [file extension $path] 1 end]}]
+    set format [if {$path eq "-"} {string cat dot} else {string range [file extension $path] 1 end}]
     set format [string tolower [dict get [dict merge [list format $format] $given] format]]
     if {![dict exists $formats $format] || $path eq "-" && $format ni {dot gv svg}} {
         ibis::refuse "cannot draw [ibis::files::label $path] as [ibis::quote $format]: the name ends in\

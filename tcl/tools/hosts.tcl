@@ -49,11 +49,17 @@ proc ::ibis::tool::hosts::Row {fabric host refs} {
     }]
     set inactive [llength [$fabric filter $refs {link.state ni {Active {}}}]]
     set remarks [if {$inactive} {list "[count $inactive port] not Active"}]
-    if {!$named} {lappend remarks "unnamed: [regsub -all { +} [string trim [lindex $names 0]] { }]"}
+    if {!$named} {lappend remarks [string trimright "unnamed: [regsub -all { +} [string trim [lindex $names 0]] { }]" ": "]}
     if {[llength [lsort -unique $names]] < [llength $names]} {lappend remarks "its adapters' names repeat"}
-    set peers [lsort -dictionary -unique [lmap name [$fabric column peer.name $refs] {
-        if {$name eq ""} continue
-        if {[regexp {^MF\d+;|^Voltaire .* # } $name]} {ibis::place::hostname $name} else {string trim $name}
+    set peers [lsort -dictionary -unique [lmap name [$fabric column peer.name $refs] id [$fabric column peer $refs] {
+        if {$id eq ""} continue
+        if {[ibis::place::host $name] eq ""} {
+            set id
+        } elseif {[regexp {^MF\d+;|^Voltaire .* # } $name]} {
+            ibis::place::hostname $name
+        } else {
+            string trim $name
+        }
     }]]
     dict create host $host adapters [llength $names] ports [llength $refs] inactive $inactive \
         rate [if {[llength $rates] == 1} {lindex $rates 0 1} else {

@@ -81,7 +81,7 @@ proc ::ibis::tool::restore::Pairs {saved live place all} {
         }] then now
         if {![llength $numbers]} {set numbers [lsort -integer [dict keys [dict merge $then $now]]]}
         foreach number $numbers {
-            set label [label [list name [dict get $node name] port $number]]
+            set label [label [dict replace $node port $number]]
             if {![dict exists $then $number]} {
                 $live miss "the snapshot does not hold $label"
             } elseif {![dict exists $now $number]} {

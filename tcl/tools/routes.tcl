@@ -39,8 +39,8 @@ proc ::ibis::tool::routes::Read {fabric multicast switches} {
         $fabric miss "no port has a LID: run a subnet manager, or `ibis bringup`"
     }
     $fabric collect [list LinearForwardingTable {*}[if {$multicast} {list MulticastForwardingTable}]] $switches
-    foreach name [$fabric column name [$fabric filter $switches {LinearForwardingTable@cause eq unsupported}]] {
-        $fabric miss "[nodeLabel [list name $name]] has no linear forwarding table"
+    foreach node [rowsOf [$fabric columns {node name} [$fabric filter $switches {LinearForwardingTable@cause eq unsupported}]]] {
+        $fabric miss "[exactLabel $node] has no linear forwarding table"
     }
 }
 

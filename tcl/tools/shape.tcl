@@ -131,18 +131,18 @@ proc ::ibis::tool::shape::Uplinks {names trunks hosts unread} {
     concat [lsort -dictionary -index 7 $findings] {*}[lmap level [dict values $norms] {ShortGroups $names $level $unread}]
 }
 
-# The names of the switches to which these uplinks are fewer than the pattern's, and more.
+# The labels of the switches to which these uplinks are fewer than the pattern's, and more.
 proc ::ibis::tool::shape::Differences {names counts pattern} {
     lassign {} fewer more
     dict for {upper -} [dict merge $pattern $counts] {
         lassign [lmap side [list $counts $pattern] {expr {[dict exists $side $upper] ? [dict get $side $upper] : 0}}] has usual
-        if {$has != $usual} {lappend [expr {$has < $usual ? "fewer" : "more"}] [dict get $names $upper]}
+        if {$has != $usual} {lappend [expr {$has < $usual ? "fewer" : "more"}] [exactLabel [list node $upper name [dict get $names $upper]]]}
     }
     list $fewer $more
 }
 
-proc ::ibis::tool::shape::Few {names} {
-    few [lmap name [lsort -dictionary $names] {nodeLabel [list name $name]}]
+proc ::ibis::tool::shape::Few {labels} {
+    few [lsort -dictionary $labels]
 }
 
 # When a switch is lost, all below it lack the same uplink, which shows only beside the other groups.
@@ -213,5 +213,5 @@ proc ::ibis::tool::shape::WrongRail {names rails wrong} {
         set advice "swap these two: the cables at [join $ends " and "]"
     }
     Finding rail "wrong rail" $message node $id name [dict get $names $id] port $port \
-        peer [label [list name [dict get $names $leaf] port $leafPort]] advice $advice
+        peer [exactLabel [list node $leaf name [dict get $names $leaf] port $leafPort]] advice $advice
 }

@@ -55,7 +55,15 @@ proc ::ibis::tool::label {end} {
 }
 
 proc ::ibis::tool::nodeLabel {node} {
-    return "\"[ibis::format::text [dict get $node name]]\""
+    ibis::fabric::nodeLabel $node
+}
+
+# The label of a node, or of a port if SUBJECT has one, by which someone can find it. Unmanaged switches all
+# have their maker's description, so those go by their GUIDs.
+proc ::ibis::tool::exactLabel {subject} {
+    package require ibis::fabric::places
+    if {[ibis::place::host [dict get $subject name]] eq ""} {dict set subject name ""}
+    if {[dict exists $subject port] && [dict get $subject port] ne ""} {label $subject} else {nodeLabel $subject}
 }
 
 proc ::ibis::tool::rate {subject {width width} {speed speed}} {
@@ -294,7 +302,7 @@ proc ::ibis::tool::mustBeWritable {path} {
         set why "it is a directory"
     } elseif {![file isdirectory $directory]} {
         set why "there is no such directory"
-    } elseif {![file writable [expr {[file exists $literal] ? $literal : $directory}]]} {
+    } elseif {![file writable [if {[file exists $literal]} {set literal} else {set directory}]]} {
         set why "permission denied"
     } else {
         return

@@ -11,6 +11,7 @@ SUITES += \
 	tests/tools/draw.test \
 	tests/tools/equipment.test \
 	tests/tools/links.test \
+	tests/tools/names.test \
 	tests/tools/restore.test \
 	tests/tools/routes.test \
 	tests/tools/shape.test \

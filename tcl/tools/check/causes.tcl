@@ -140,7 +140,7 @@ proc ::ibis::tool::check::gathered {findings definitions} {
     set groups {}
     foreach finding $findings {
         dict with finding {}
-        dict lappend groups [list $check $severity [expr {$like eq "" ? $message : $like}] [if {$node eq ""} {incr unique}]] $finding
+        dict lappend groups [list $check $severity [if {$like eq ""} {set message} else {set like}] [if {$node eq ""} {incr unique}]] $finding
     }
     concat {*}[lmap {key members} $groups {
         set least [dict get $definitions [lindex $key 0] gather]
@@ -183,9 +183,7 @@ proc ::ibis::tool::check::worded {fabric finding} {
     set hub [dict get $finding hub]
     set members [dict get $finding members]
     if {$hub eq ""} {
-        set others [lmap member [lrange $members 1 end] {
-            if {[dict get $member port] eq ""} {nodeLabel $member} else {label $member}
-        }]
+        set others [lmap member [lrange $members 1 end] {exactLabel $member}]
         return [dict append finding message "; likewise at " [few $others]]
     }
     set ends [lmap member $members {dict get $member [expr {[dict get $member node] eq $hub ? "ref" : "farref"}]}]

@@ -65,7 +65,7 @@ proc ::ibis::dump::pasted::Messages {run} {
     }
     set order [dict get $run order]
     set swapped [ibis::dump::hex::swapped $bytes [dict get $run word]]
-    set message [Unframed [expr {$order eq "little" ? $swapped : $bytes}]]
+    set message [Unframed [if {$order eq "little"} {set swapped} else {set bytes}]]
     if {$order ni {big little} && $swapped ne $bytes} {
         set other [Unframed $swapped]
         lassign [lmap each [list $message $other] {likelihood [dict get $each mad]}] plain reversed

@@ -125,8 +125,9 @@ proc ::ibis::replay::Devices {scan} {
     }
     set devices {}
     foreach address [lsort -dictionary [array names at]] {
-        set id [expr {[dict exists $at($address) PortGUID] ? [dict get $at($address) PortGUID]
-            : [info exists owner($address)] ? $owner($address) : $address}]
+        set id [if {[dict exists $at($address) PortGUID]} {
+            dict get $at($address) PortGUID
+        } elseif {[info exists owner($address)]} {set owner($address)} else {set address}]
         set device [if {[dict exists $devices $id]} {dict get $devices $id} {list requests 0 addresses {}}]
         dict lappend device addresses $address
         dict incr device requests [dict get $at($address) requests]

@@ -29,7 +29,7 @@ proc ::ibis::tool::routes::Path {fabric exits} {
 }
 
 proc ::ibis::tool::routes::Round {path} {
-    string cat [join [lmap end $path {label $end}] " -> "] " -> " [nodeLabel [lindex $path 0]]
+    string cat [join [lmap end $path {exactLabel $end}] " -> "] " -> " [exactLabel [dict remove [lindex $path 0] port]]
 }
 
 proc ::ibis::tool::routes::Finding {fabric kind severity lids path message args} {
@@ -92,7 +92,7 @@ proc ::ibis::tool::routes::Union {lists} {
 proc ::ibis::tool::routes::DeadEnd {fabric cause exits path lids} {
     variable reroute
     if {$cause eq "none"} {
-        return [Finding $fabric dead-end error $lids $path "no route at [few [lmap end $path {nodeLabel $end}]]" \
+        return [Finding $fabric dead-end error $lids $path "no route at [few [lmap end $path {exactLabel [dict remove $end port]}]]" \
             port {} advice $reroute]
     }
     set first [lindex $exits 0]
@@ -106,7 +106,7 @@ proc ::ibis::tool::routes::DeadEnd {fabric cause exits path lids} {
         stray {string cat "which leads to $peer"}
         ungrouped {string cat "which leads to $peer, where there is no entry"}
     }]
-    Finding $fabric dead-end error $lids $path "sent to [few [lmap end $path {label $end}]], $why" peer $peer \
+    Finding $fabric dead-end error $lids $path "sent to [few [lmap end $path {exactLabel $end}]], $why" peer $peer \
         {*}[if {$cause in {unlinked inactive}} {
             list cause link advice "bring the [expr {$isOne ? "link" : "links"}] up, or $reroute"
         } else {list advice $reroute}]

@@ -218,7 +218,7 @@ oo::class create ::ibis::tool::verify::Directory {
     # A port for a message, with the label of its panel if that is not its number.
     method label {port} {
         set node [my node $port]
-        set text [label [dict create name [dict get $node name] port [expr {$port & 255}]]]
+        set text [exactLabel [dict create node [dict get $node id] name [dict get $node name] port [expr {$port & 255}]]]
         if {[my isSwitch $port] && [set panel [ibis::place::labelOfPort $node [expr {$port & 255}]]] ne ($port & 255)} {
             append text " (panel $panel)"
         }

@@ -167,7 +167,7 @@ proc ::ibis::tool::verify::Absence {directory unit ends} {
     set count [expr {[llength $ends] / 2}]
     set strangers [lsort -unique [lmap {- end} $ends {
         if {![dict exists $peers [dict get $end ports]]} continue
-        nodeLabel [$directory node [dict get $peers [dict get $end ports]]]
+        exactLabel [$directory node [dict get $peers [dict get $end ports]]]
     }]]
     set message [expr {$isThere ? "[EndLabel $directory $lost] was not found" : "$device is not in the fabric"}]
     append message [expr {$count > 1 ? ", so $count planned cables are missing" : ", so its planned cable is missing"}]
