@@ -64,7 +64,7 @@ static void explain_absence(const struct ibis_port_list *list, const struct ibis
     if (list->count == 0) {
         ibis_fail_posix(error, ENODEV,
                         "no InfiniBand adapter in /sys/class/infiniband; "
-                        "try `ibis --sim` for a simulated fabric");
+                        "try `ibis --model` or `--sim` for a simulated fabric");
         return;
     }
     char wanted[96], names[240] = "";
@@ -100,7 +100,7 @@ const struct ibis_local_port *ibis_ports_choose(const struct ibis_port_list *lis
     if (best->errnum != 0 || (!named && merit(best) == 0)) {
         ibis_fail_posix(error, ENODEV,
                         "no usable InfiniBand port: %s is passed over because %s; "
-                        "try `ibis --sim` for a simulated fabric",
+                        "try `ibis --model` or `--sim` for a simulated fabric",
                         best->ca, ibis_port_problem(best));
         return NULL;
     }

@@ -19,7 +19,7 @@ proc ::ibis::checks::define {name declaration body} {
     if {![regexp {^[a-z][-a-z0-9]*$} $name]} {
         ibis::refuse "a check's name has small letters, digits and dashes, unlike [ibis::quote $name]"
     }
-    set defaults {summary {} order 1000 needs {} live 0 routed 0 cable 0 gather 9 settings {} first {}}
+    set defaults {summary {} order 1000 needs {} live 0 routed 0 local 0 cable 0 gather 9 settings {} first {}}
     foreach {key -} [ibis::pairs "the check $name" $declaration] {
         if {![dict exists $defaults $key]} {ibis::unknown key $key [dict keys $defaults]}
     }

@@ -1,6 +1,6 @@
 ibis::checks::define link-state {
     summary "Every link is Active, and no port trains without end"
-    order 60  needs PortInfo
+    order 60  local 1  needs PortInfo
 } {
     package require ibis::tools::linkrules
     set judgement [ibis::tool::links::judge $fabric]

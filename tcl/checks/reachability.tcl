@@ -30,7 +30,7 @@ proc ::ibis::checks::reachability::Owners {fabric refs} {
 
 ibis::checks::define reachability {
     summary "Every node behind a link answers"
-    order 10
+    order 10  local 1
 } {
     lassign {} silent partial
     foreach gap [$fabric gaps] {
@@ -48,11 +48,12 @@ ibis::checks::define reachability {
         found error [lindex $refs 0] "the link is up, but [lindex $owner 0] does not answer[if {[llength $others]} {
             string cat " here or behind " [few $others]}]" -over $refs \
             -gaps [concat {*}[lmap ref $refs {dict get $silent $ref}]] -advice [expr {$isProtected
-                ? "ports here are protected: give --key-file the subnet manager's guid2mkey" : "restart that node"}]
+                ? "ports here are protected: give --key-file the subnet manager's guid2mkey"
+                : "see whether it is still booting or has another M_Key; if neither, its agent hangs: restart its driver, or the node"}]
     }
     dict for {ref messages} $partial {
         found error $ref "not all of it could be read: [lindex $messages 0]" -node -gaps $messages -like partial \
-            -advice "check again; if it stays, restart that node"
+            -advice "check again; if it stays, look for a wrong M_Key, a lossy link on its route or an agent that hangs"
     }
     set summary [$fabric summary]
     if {[dict get $summary nodes] == 1 && ![dict get $summary links] && ![dict get $summary gaps]} {

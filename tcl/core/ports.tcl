@@ -266,7 +266,7 @@ proc ::ibis::port::ReportPorts {report ports args} {
         {linklayer Link string} {problem {} string}
     }}}
     if {![llength $ports]} {
-        $report adapt {summary {apply {args {list "no InfiniBand adapter; try `ibis --sim` for a simulated fabric"}}}}
+        $report adapt {summary {apply {args {list "no InfiniBand adapter; try `ibis --model` or `--sim` for a simulated fabric"}}}}
     }
     $report add ports -dicts [lmap info $ports {dict replace $info label [dict get $info ca]:[dict get $info port]}]
 }

@@ -67,10 +67,24 @@ oo::define ::ibis::Fabric {
             ibis::c::collection_free $collection
             ibis::progress ""
         }
-        lmap gap $gaps {
-            set message [ibis::format::text [dict get $gap message]]
-            if {!$optional} {my miss $message}
-            dict set gap message $message
+        set gaps [lmap gap $gaps {dict set gap message [ibis::format::text [dict get $gap message]]}]
+        if {!$optional} {my MissAll [lmap gap $gaps {dict get $gap message}]}
+        return $gaps
+    }
+
+    # Many nodes that refuse alike have one cause, so they get one warning.
+    method MissAll {messages} {
+        set kinds [lmap message $messages {regexp -inline {: refused with status .*} $message}]
+        foreach kind $kinds {incr counts($kind)}
+        foreach message $messages kind $kinds {
+            if {$kind eq "" || $counts($kind) <= 3 || [dict exists $missed $message]} {
+                my miss $message
+                continue
+            }
+            if {!$quiet && [incr told($kind)] == 1} {
+                ibis::warn "$message ([expr {$counts($kind) - 1}] more like it; --json lists all)"
+            }
+            dict set missed $message 1
         }
     }
 

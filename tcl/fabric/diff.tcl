@@ -75,10 +75,13 @@ proc ::ibis::fabric::diff::WalkGaps {old new} {
     }
 }
 
-proc ::ibis::fabric::diff::Gap {message} {
+# ARGS are more gaps like it, which share its warning.
+proc ::ibis::fabric::diff::Gap {message args} {
     variable gaps
-    lappend gaps $message
-    if {[llength $gaps] <= [maxWarnings]} {ibis::warn $message}
+    if {[llength $gaps] < [maxWarnings]} {
+        ibis::warn $message[if {[llength $args]} {string cat ", nor of [llength $args] more nodes"}]
+    }
+    lappend gaps $message {*}$args
 }
 
 # Whether it holds more than a walk does.

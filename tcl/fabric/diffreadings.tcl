@@ -67,16 +67,24 @@ proc ::ibis::fabric::diff::Unlike {old new attribute found} {
         if {[llength $refs] > 1 && $attribute ni $walked && ![Holds [set $side] $attribute]} {
             Gap "$side: it does not hold $attribute, so there is no comparison"
         } else {
-            foreach ref $refs {Unread $side [set $side] $attribute $ref}
+            Unread $side [set $side] $attribute {*}$refs
         }
     }
     return $unlike
 }
 
-proc ::ibis::fabric::diff::Unread {side fabric attribute ref} {
-    set causes [lmap reading [$fabric readings $attribute $ref] {dict get $reading cause}]
-    set cause [lsearch -inline -not -regexp $causes {^(unsupported)?$}]
-    Gap "$side: $attribute of [Name $fabric $ref] was not read[if {$cause ni {{} unread}} {string cat " ($cause)"}]"
+# A gap for each of the refs in ARGS. Many with one cause get one warning.
+proc ::ibis::fabric::diff::Unread {side fabric attribute args} {
+    set alike {}
+    foreach ref $args {
+        set causes [lmap reading [$fabric readings $attribute $ref] {dict get $reading cause}]
+        set cause [lsearch -inline -not -regexp $causes {^(unsupported)?$}]
+        dict lappend alike $cause \
+            "$side: $attribute of [Name $fabric $ref] was not read[if {$cause ni {{} unread}} {string cat " ($cause)"}]"
+    }
+    foreach messages [dict values $alike] {
+        if {[llength $messages] > 3} {Gap {*}$messages} else {foreach message $messages {Gap $message}}
+    }
 }
 
 proc ::ibis::fabric::diff::Name {fabric ref} {

@@ -297,8 +297,8 @@ proc ::ibis::fabric::IsOnlyMap {fabric wishes} {
 proc ::ibis::fabric::Map {port fabric needs} {
     set map [create [ibis::c::fabric_map [handle $fabric]]]
     try {
-        try {$map attach $port} trap IBIS {message options} {
-            return -options $options "this needs the live fabric, or a snapshot: $message"
+        try {$map attach $port} on error {message options} {
+            return -options $options "that file cannot answer this by itself, so the live fabric is needed: $message"
         }
         set [info object namespace $map]::checked 1
         try {attach $port $map} trap IBIS {message options} {

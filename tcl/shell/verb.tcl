@@ -95,7 +95,7 @@ proc ::ibis::shell::verb::Done {form verb words outcome} {
     if {[dict get $outcome -code]} {
         if {[dict get $outcome -signal] && [info exists ::ibis::interrupted]} {
             # What a tool's own batch left there need not be anything that the verb can print.
-            if {$verb in {batch discover soak}} {
+            if {$verb in {batch discover ping soak}} {
                 catch {ibis::shell::output::print [ibis::report::text $form $verb $::ibis::interrupted {*}$words]}
             }
         }

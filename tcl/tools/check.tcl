@@ -115,8 +115,11 @@ proc ::ibis::tool::check::Fill {report fabric site places given} {
     if {"" ni [lmap outcome [dict values $outcomes] {dict get $outcome skipped}]} {
         ibis::warn [lindex [lappend gaps "no check could run"] end]
     }
-    set isPartial [expr {1 in [lmap gap [$fabric gaps] {expr {[dict get $gap message] in $gaps}}]}]
-    AddChecks $report $outcomes $findings $taken $explained $isPartial
+    if {[llength $places]} {
+        set present [lmap finding [concat $findings $taken] {dict get $finding check}]
+        set explained [dict map {name others} $explained {dict filter $others script {other -} {expr {$other in $present}}}]
+    }
+    AddChecks $report $outcomes $findings $taken $explained [Unfinished $fabric $outcomes $definitions $gaps $nodes]
     $report add findings -dicts [concat [sorted $findings] [Idle $idle $outcomes]]
     foreach gap $gaps {$report gap $gap}
     $report set accepted [llength $taken] {*}[dict filter [$fabric summary] key nodes links]
@@ -140,6 +143,32 @@ proc ::ibis::tool::check::Gaps {fabric findings taken} {
     return $gaps
 }
 
+# The checks that lack a reading which they need. For some NODES, a `local` check needs only them and their neighbours.
+proc ::ibis::tool::check::Unfinished {fabric outcomes definitions gaps nodes} {
+    set walked [lmap gap [$fabric gaps] {if {[dict get $gap message] in $gaps} {set gap} else continue}]
+    set refs [$fabric select -of [lmap id [dict keys $nodes] {$fabric ref -id $id}]]
+    lappend refs {*}[lsearch -all -inline -not [$fabric column peer.ref $refs] ""]
+    set near [lsort -unique [lmap node [rowsOf [$fabric columns {node name} $refs]] {nodeLabel $node}]]
+    set isCutNear [expr {1 in [lmap gap $walked {expr {[dict get $gap node] eq "" || [nodeLabel $gap] in $near}}]}]
+    dict keys [dict filter $outcomes script {name outcome} {
+        set own [dict get $outcome gaps]
+        if {[dict size $nodes] && ([dict get $definitions $name local] || [dict get $definitions $name cable])} {
+            expr {$isCutNear || 0 in [lmap message $own {IsElsewhere $message $near}]}
+        } else {
+            expr {[llength $walked] || [llength $own]}
+        }
+    }]
+}
+
+# Whether a gap names all the nodes that it concerns, and none of them has one of these labels.
+proc ::ibis::tool::check::IsElsewhere {message labels} {
+    if {![regexp {^("|0x)} $message] || [regexp {\d more|behind} $message]} {return 0}
+    foreach label $labels {
+        if {[string first $label $message] >= 0} {return 0}
+    }
+    return 1
+}
+
 # A note for each accept that is no longer needed.
 proc ::ibis::tool::check::Idle {accepts outcomes} {
     lmap accept $accepts {
@@ -149,7 +178,7 @@ proc ::ibis::tool::check::Idle {accepts outcomes} {
     }
 }
 
-proc ::ibis::tool::check::AddChecks {report outcomes findings taken explained isPartial} {
+proc ::ibis::tool::check::AddChecks {report outcomes findings taken explained unfinished} {
     lassign {} worst skipped told counts totals
     foreach finding [lreverse [sorted $findings]] {
         if {[dict get $finding severity] eq "note"} continue
@@ -174,7 +203,7 @@ proc ::ibis::tool::check::AddChecks {report outcomes findings taken explained is
             set result explained
             dict set told $name "what it found is told under [few $others]"
         } else {
-            set result [expr {$isPartial || [llength [dict get $outcome gaps]] ? "incomplete" : "ok"}]
+            set result [expr {$name in $unfinished ? "incomplete" : "ok"}]
         }
         $report add checks -lists [list [list $name $result [dict get [dict merge [list $name 0] $counts] $name] [join $remarks "; "]]]
     }

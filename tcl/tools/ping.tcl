@@ -16,20 +16,36 @@ proc ::ibis::tool::ping::Verb {port args} {
     set saved [expr {[$port configure -transport] eq "snapshot"}]
     ibis::report::build ping $args report {
         set targets [if {[dict exists $given fabric]} {Mapped $port $given $report} else {Located $port $places $report}]
-        set rows [Rounds $port [Addressed $port $targets [dict get $given smp]] [expr {$saved ? 1 : $rounds}] $pause]
+        set targets [Addressed $port $targets [dict get $given smp]]
+        try {
+            Rounds $port $targets [expr {$saved ? 1 : $rounds}] $pause sent times
+        } trap {TCL CANCEL} {message options} {
+            set gaps [list {*}[dict get [$report result] gaps] "the run was interrupted"]
+            set ::ibis::interrupted [ibis::report::build ping $args partial {
+                Fill $partial [if {$sent} {Rows $targets $sent $times}] $saved
+                foreach gap $gaps {$partial gap $gap}
+            }]
+            return -options $options $message
+        }
+        set rows [Rows $targets $sent $times]
         set silent [lsearch -all -exact [lmap row $rows {dict get $row answered}] 0]
         foreach at $silent why [Causes $port [lmap at $silent {lindex $rows $at}]] {
             lset rows $at [dict replace [lindex $rows $at] problem $why]
         }
-        foreach row $rows {
-            if {$saved} {set row [dict remove $row min avg max]}
-            $report add ports -dicts [list $row]
-            if {![dict exists $row problem]} continue
-            $report finding ping [expr {[dict get $row answered] ? "warning" : "error"}] \
-                "[dict get $row place]: [dict get $row problem]" {*}[dict filter $row key node name port]
-        }
-        $report set total [llength $rows] silent [llength $silent] saved $saved
+        Fill $report $rows $saved
     }
+}
+
+proc ::ibis::tool::ping::Fill {report rows saved} {
+    foreach row $rows {
+        if {$saved} {set row [dict remove $row min avg max]}
+        $report add ports -dicts [list $row]
+        if {![dict exists $row problem]} continue
+        $report finding ping [expr {[dict get $row answered] ? "warning" : "error"}] \
+            "[dict get $row place]: [dict get $row problem]" {*}[dict filter $row key node name port]
+    }
+    $report set total [llength $rows] saved $saved \
+        silent [llength [lsearch -all -exact [lmap row $rows {dict get $row answered}] 0]]
 }
 
 # Dicts of `place node name port`, and of `route` or `lid`. A route that was typed is `direct`.
@@ -83,8 +99,11 @@ proc ::ibis::tool::ping::Addressed {port targets smp} {
     }
 }
 
-# Each request is sent once, so that a loss shows. A refusal is an answer.
-proc ::ibis::tool::ping::Rounds {port targets rounds pause} {
+# Each request is sent once, so that a loss shows. A refusal is an answer. The two variables
+# have the number of whole rounds and each target's times in them, also after Ctrl-C.
+proc ::ibis::tool::ping::Rounds {port targets rounds pause sentName timesName} {
+    upvar 1 $sentName sent $timesName times
+    set sent 0
     set requests [lmap target $targets {list {*}[dict get $target request] -retries 0}]
     set times [lrepeat [llength $targets] {}]
     try {
@@ -96,11 +115,16 @@ proc ::ibis::tool::ping::Rounds {port targets rounds pause} {
                 incr at
                 if {[dict get $result latency] ne ""} {lset times $at end+1 [expr {1000 * [dict get $result latency]}]}
             }
+            incr sent
         }
     } finally {
         ibis::progress ""
     }
+}
+
+proc ::ibis::tool::ping::Rows {targets rounds times} {
     lmap target $targets these $times {
+        set these [lrange $these 0 $rounds-1]
         set answered [llength $these]
         if {$answered < $rounds} {dict set target problem "[expr {$rounds - $answered}] lost"}
         foreach key {min avg max} value [if {$answered} {

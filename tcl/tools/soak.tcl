@@ -152,6 +152,7 @@ proc ::ibis::soak::Plan {port requests gapsName} {
 
 proc ::ibis::soak::Verb {port args} {
     set given [Given $args]
+    if {[ibis::fabric::snapshotOf $port] ne ""} {ibis::refuse "soak needs a live fabric; to rehearse it, use --model=SNAPSHOT"}
     ibis::dump::declare $given
     lassign {} tallies gaps
     set began [clock microseconds]
