@@ -18,8 +18,10 @@ struct column {
     enum cell_key key;
     struct ibis_subject subject;
     uint32_t modifier;
-    Tcl_Obj *selection; /* one field, or NULL */
+    Tcl_Obj *selection;             /* one field, or NULL */
+    const struct ibis_field *field; /* that field, if it is whole and every reading has it */
     struct ibis_decoding how;
+    const struct ibis_node_port *holder; /* of the latest cell; a switch's ports may share one */
 };
 
 static bool find_subject(struct column *column, const char *name, struct ibis_error *error)
@@ -30,6 +32,20 @@ static bool find_subject(struct column *column, const char *name, struct ibis_er
     if (column->aspect != FIELDS && ibis_store_holds(column->cells.fabric, name))
         return true;
     return ibis_fail_within(error, "no such column, and ");
+}
+
+static bool choose_field(struct column *column, const char *name, struct ibis_error *error)
+{
+    int32_t entry = 0;
+    const struct ibis_field *field =
+        ibis_read_field_name(column->subject.layout, name, NULL, 0, &entry, error);
+    if (field == NULL)
+        return false;
+    if (entry == IBIS_WHOLE_FIELD && field->condition_count == 0)
+        column->field = field;
+    Tcl_Obj *word = Tcl_NewStringObj(name, -1);
+    ibis_replace(&column->selection, Tcl_NewListObj(1, &word));
+    return true;
 }
 
 static bool read_column(struct column *column, const char *name, const char *modifier,
@@ -55,17 +71,9 @@ static bool read_column(struct column *column, const char *name, const char *mod
     if (!find_subject(column, attribute, error))
         return false;
     column->modifier = column->subject.preset;
-    int32_t entry = 0;
-    if (!ibis_read_u32(*modifier ? modifier : NULL, "-modifier", 0, UINT32_MAX, &column->modifier,
-                       error) ||
-        (name[length] == '.' && ibis_read_field_name(column->subject.layout, name + length + 1,
-                                                     NULL, 0, &entry, error) == NULL))
-        return false;
-    if (name[length] == '.') {
-        Tcl_Obj *field = Tcl_NewStringObj(name + length + 1, -1);
-        ibis_replace(&column->selection, Tcl_NewListObj(1, &field));
-    }
-    return true;
+    return ibis_read_u32(*modifier ? modifier : NULL, "-modifier", 0, UINT32_MAX, &column->modifier,
+                         error) &&
+           (name[length] != '.' || choose_field(column, name + length + 1, error));
 }
 
 /* On success, end it with close_column. */
@@ -90,6 +98,10 @@ static ibis_code close_column(Tcl_Interp *interp, struct column *column, Tcl_Obj
 static void decode_cell(struct column *column, const uint8_t *data, Tcl_Obj **cell)
 {
     Tcl_Obj *value = NULL;
+    if (column->field != NULL) {
+        ibis_replace(cell, ibis_decode_field(column->field, data, column->how));
+        return;
+    }
     ibis_replace(cell, ibis_decode(column->subject.layout, data, column->selection, column->how));
     if (column->selection == NULL)
         return;
@@ -97,16 +109,22 @@ static void decode_cell(struct column *column, const uint8_t *data, Tcl_Obj **ce
     ibis_replace(cell, value != NULL ? value : cell_literal(&column->cells, ""));
 }
 
-/* Puts the port's value into the slot. */
+/* Puts the port's value into the slot, which holds that of the port before. */
 static void take_cell(struct column *column, const struct ibis_node_port *port, Tcl_Obj **cell)
 {
     struct cells *cells = &column->cells;
     if (port != NULL && column->of_peer)
         port = port->peer;
     if (port == NULL || column->aspect == CELL) {
+        column->holder = NULL;
         ibis_replace(cell, cell_of(cells, column->key, port));
         return;
     }
+    const struct ibis_node_port *holder =
+        ibis_subject_holder(cells->fabric, &column->subject, port);
+    if (holder == column->holder)
+        return;
+    column->holder = holder;
     const struct ibis_reading reading =
         ibis_subject_get(cells->fabric, &column->subject, port, column->modifier);
     if (reading.data == NULL && column->aspect == CAUSE)

@@ -186,6 +186,12 @@ Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_
     return list_of(&pairs);
 }
 
+Tcl_Obj *ibis_decode_field(const struct ibis_field *field, const uint8_t *data,
+                           struct ibis_decoding how)
+{
+    return (field->count == 0 ? decode_entry : decode_array)(field, data, field->offset, how);
+}
+
 bool ibis_check_selection(const struct ibis_layout *layout, Tcl_Obj *selection,
                           struct ibis_error *error)
 {

@@ -15,5 +15,8 @@ bool ibis_check_selection(const struct ibis_layout *layout, Tcl_Obj *selection,
 /* `data` holds layout->size bytes. `selection` is a checked list of names, or NULL for all. */
 Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_Obj *selection,
                      struct ibis_decoding how);
+/* One field that needs no condition. */
+Tcl_Obj *ibis_decode_field(const struct ibis_field *field, const uint8_t *data,
+                           struct ibis_decoding how);
 
 #endif

@@ -32,13 +32,13 @@ proc ::ibis::tool::routes::addEntries {report fabric multicast chosen} {
             }
             list $id $name $number $peer $lids
         }]
-        if {!$isText} {$report add entries -lists $rows} else {$report text [Paragraphs $rows open]}
+        if {!$isText} {$report add entries -lists $rows} else {$report text [Paragraphs $rows $multicast open]}
     }
     if {$isText} {$report text [Close open]}
 }
 
 # The variable holds the id and the multicast groups of a switch whose rows may go on.
-proc ::ibis::tool::routes::Paragraphs {rows openVariable} {
+proc ::ibis::tool::routes::Paragraphs {rows multicast openVariable} {
     upvar 1 $openVariable open
     set text ""
     foreach row $rows {
@@ -47,14 +47,14 @@ proc ::ibis::tool::routes::Paragraphs {rows openVariable} {
             append text [Close open] "Switch $id [nodeLabel [list name $name]]\n"
             set open [list id $id groups {}]
         }
-        if {[set at [string first 0x $lids]] >= 0} {
+        if {$multicast && [set at [string first 0x $lids]] >= 0} {
             dict with open {foreach mlid [string range $lids $at end] {dict lappend groups $mlid $number}}
             set lids [string range $lids 0 $at-2]
         }
         if {$number eq ""} {
             append text "  $lids\n"
         } elseif {$lids ne ""} {
-            append text "  port $number to [ibis::format::text $peer]: " $lids \n
+            append text "  port " $number " to " $peer ": " $lids \n
         }
     }
     return $text
