@@ -118,10 +118,10 @@ proc ::ibis::tool::shape::Uplinks {names trunks hosts unread} {
             if {2 * $has < $usual && 2 * [dict get $hosts $id] < $usualHosts
                 || ![dict size [dict filter [dict get $uplinks $id] key {*}[dict keys $pattern]]]} continue
             if {$has + ([dict exists $unread $id] ? [dict get $unread $id] : 0) < $usual} {
-                set message "it has [count $has uplink], where its like have $usual"
+                set message "it has [count $has uplink], where similar switches have $usual"
                 set brief "$has of $usual uplinks"
             } elseif {$has == $usual && $isRegular && [llength $fewer] in {1 2}} {
-                set message "it has more links than its like to [Few $more], and fewer to others"
+                set message "it has more links than similar switches to [Few $more], and fewer to others"
                 set brief "uplink astray"
             } else continue
             lappend findings [Finding uplinks $brief $message node $id name [dict get $names $id] \
@@ -155,7 +155,7 @@ proc ::ibis::tool::shape::ShortGroups {names norms unread} {
         if {$has >= $most || 2 * $has < $most || 2 * $hosts < $mostHosts || [llength $group] < 2
             || 2 * [llength $group] < [llength $mostGroup] || [dict exists $unread [lindex $group 0]]} continue
         Finding uplinks "$has of $most uplinks" "it and [expr {[llength $group] - 1}] more beside it have\
-            [count $has uplink] each, where their like have $most" node [lindex $group 0] \
+            [count $has uplink] each, where similar switches have $most" node [lindex $group 0] \
             name [dict get $names [lindex $group 0]] advice "look for a switch above them that is off"
     }
 }

@@ -1,6 +1,7 @@
 SUITES += tests/fuzz/replay.test
 EXTRA_DIST += tests/fuzz/cases tests/fuzz/fabric_round_trip.h tests/fuzz/run tests/fuzz/script.c \
-	tests/fuzz/layout.tcl tests/fuzz/mad.tcl tests/fuzz/pcap.tcl tests/fuzz/plan.tcl
+	tests/fuzz/layout.tcl tests/fuzz/mad.tcl tests/fuzz/pcap.tcl tests/fuzz/plan.tcl \
+	tests/fuzz/common.tcl tests/fuzz/place.tcl tests/fuzz/site.tcl tests/fuzz/waivers.tcl
 
 check_LTLIBRARIES += tests/fuzz/libreplay.la
 tests_fuzz_libreplay_la_SOURCES = tests/fuzz/replay.c tests/fuzz/target.h
@@ -14,7 +15,7 @@ tests_fuzz_key_files_LDADD = $(replay_libraries)
 tests_fuzz_route_LDADD = $(replay_libraries)
 
 # libFuzzer needs clang, so its objects are built apart from the rest, under fuzzers/.
-FUZZ_TARGETS = route key_files fabric_text fabric_json fabric_dump layout mad pcap plan
+FUZZ_TARGETS = route key_files fabric_text fabric_json fabric_dump layout mad pcap plan place site waivers
 FUZZ_SECONDS = 600
 FUZZ_CC = clang -std=c11 -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 fuzzed = $(patsubst %.c,fuzzers/%.o,$(filter %.c,$(1)))

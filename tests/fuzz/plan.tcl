@@ -1,38 +1,11 @@
-# The input is a cabling plan, which is held against a small fabric with a director and a split switch.
+# The input is a cabling plan.
 
-set channel [file tempfile path]
-puts $channel {
-devid=0xd2f0
-Switch 81 "S-0000000000000010" # "MF0;a:MQM8700/U1"
-[1] "H-0000000000000020"[1]
-[2] "S-0000000000000030"[1]
-[3] "H-0000000000000040"[1]
-
-Ca 2 "H-0000000000000020" # "h mlx5_0"
-[1] "S-0000000000000010"[1]
-
-Switch 8 "S-0000000000000030" # "MF0;b:MCS7500/L01/U1"
-[1] "S-0000000000000010"[2]
-
-Ca 1 "H-0000000000000040" # "h mlx5_1"
-[1] "S-0000000000000010"[3]
-}
-close $channel
-set fabric [ibis load $path]
-file delete $path
+source [file dirname [info script]]/common.tcl
 
 proc fuzz {input} {
-    set channel [file tempfile path]
-    try {
-        chan configure $channel -translation binary
-        puts -nonewline $channel $input
-        close $channel
+    withFile $input {
         set result [ibis verify $path -fabric $::fabric]
         if {[dict get $result right] > 3} {error "more cables are right than there are"}
         lsort -unique [lmap row [concat [dict get $result cables] [dict get $result findings]] {lindex $row 1}]
-    } trap {IBIS ARGUMENT} message {
-        lsort -unique [regexp -all -inline {expected|cell|column|date|device|workbook|already|port} $message]
-    } finally {
-        file delete $path
     }
 }
