@@ -62,6 +62,7 @@ proc ::ibis::terminal::wrap {text width} {
 # TEXT with each place in its short form: leaf-1/3 for "MF0;leaf-1:MQM9700/U1"[3], and gpu7/mlx5_0/1 for
 # "gpu7 mlx5_0"[1]. Both forms name the same port.
 proc ::ibis::terminal::shortened {text} {
+    regsub -all {(\m0x[[:xdigit:]]{16})\[(\d+)\]} $text {\1/\2} text
     if {[string first \" $text] < 0} {return $text}
     # No cell holds a NUL, so that marks the ends of a short name.
     regsub -all {"MF0;([[:alpha:]][-\w]*):[-\w]+/U1"} $text \0\\1\0 text

@@ -52,10 +52,11 @@ proc ::ibis::shell::verb::Unbraced {verb words} {
     set action [expr {$verb in {await attribute soak} ? [lindex $words 0] : $verb}]
     while {[llength $words]} {
         set words [lassign $words word]
-        if {[string index $word 0] eq "\{"} {
+        set isRequest [expr {$action in {get set clear query delete trap inject encode decode}}]
+        # A brace that nothing closes may start a node's name, and must not swallow the options after it.
+        if {[string index $word 0] eq "\{" && ($isRequest || [string first \} $word[join $words]] >= 0)} {
             # Other verbs take lists of lists, where one pair of braces has a meaning.
-            set extra [expr {![info complete $word]
-                || $action in {get set clear query delete trap inject encode decode}}]
+            set extra [expr {![info complete $word] || $isRequest}]
             while {![info complete $word] && [llength $words]} {
                 set words [lassign $words next]
                 append word " " $next

@@ -167,7 +167,8 @@ proc ::ibis::tool::verify::Absence {directory unit ends} {
     set count [expr {[llength $ends] / 2}]
     set strangers [lsort -unique [lmap {- end} $ends {
         if {![dict exists $peers [dict get $end ports]]} continue
-        exactLabel [$directory node [dict get $peers [dict get $end ports]]]
+        set peer [dict get $peers [dict get $end ports]]
+        if {$isThere} {$directory label $peer} else {exactLabel [$directory node $peer]}
     }]]
     set message [expr {$isThere ? "[EndLabel $directory $lost] was not found" : "$device is not in the fabric"}]
     append message [expr {$count > 1 ? ", so $count planned cables are missing" : ", so its planned cable is missing"}]
@@ -176,7 +177,8 @@ proc ::ibis::tool::verify::Absence {directory unit ends} {
     if {[llength $strangers]} {
         append message "; in its place [expr {[llength $strangers] > 1 ? "are" : "is"}] " \
             [join [lrange $strangers 0 2] ", "] [expr {[llength $strangers] > 3 ? " and more" : ""}]
-        set advice "correct the name in the plan, or connect [EndLabel $directory $far] to [EndLabel $directory $lost]"
+        set advice "correct the [expr {$isThere ? "port" : "name"}] in the plan, or connect\
+            [EndLabel $directory $far] to [EndLabel $directory $lost]"
     }
     set where [list name [dict get $lost device]]
     if {$count == 1 && [dict get $far ports] ne ""} {
