@@ -27,6 +27,15 @@ static struct ibis_key_question question_of(const struct ibis_port *port,
                                       &request->address, port->transport->local.guid};
 }
 
+static void refresh_keys(struct ibis_port *port, int64_t oldest_us)
+{
+    const int64_t now_us = ibis_now(port);
+    if (now_us - port->keys_read_us < oldest_us)
+        return;
+    ibis_keyring_refresh(port->keyring);
+    port->keys_read_us = now_us;
+}
+
 void ibis_choose_key(struct ibis_port *port, const struct ibis_transaction *request, uint8_t *mad)
 {
     const struct ibis_key_question question = question_of(port, request);
@@ -34,15 +43,26 @@ void ibis_choose_key(struct ibis_port *port, const struct ibis_transaction *requ
     if (question.kind == IBIS_KEY_NONE || !request->takes_key || ibis_mad_is_response(mad) ||
         mad[IBIS_AT_METHOD] == IBIS_METHOD_TRAP)
         return;
-    const int64_t now_us = ibis_now(port);
-    if (now_us - port->keys_read_us >=
-        (request->progress.losses > 0 ? REFRESH_AFTER_LOSS_US : REFRESH_US)) {
-        ibis_keyring_refresh(port->keyring);
-        port->keys_read_us = now_us;
-    }
+    refresh_keys(port, request->progress.losses > 0 ? REFRESH_AFTER_LOSS_US : REFRESH_US);
     ibis_bytes_set(
         mad, ibis_class_of(mad[IBIS_AT_CLASS])->key_offset, 8,
         ibis_keyring_choose(port->keyring, question, port->settings.keys[question.kind]));
+}
+
+void ibis_key_repress(struct ibis_port *port, const struct ibis_address *address, uint8_t *mad)
+{
+    const struct ibis_class *facts = ibis_class_of(mad[IBIS_AT_CLASS]);
+    if (facts->key == IBIS_KEY_NONE || facts->key == IBIS_KEY_SM)
+        return;
+    uint64_t key = port->settings.keys[facts->key];
+    if (port->keyring != NULL) {
+        const struct ibis_key_question question = {facts->key, address,
+                                                   port->transport->local.guid};
+        refresh_keys(port, REFRESH_US);
+        key = ibis_keyring_choose(port->keyring, question, key);
+    }
+    if (key != 0)
+        ibis_bytes_set(mad, facts->key_offset, 8, key);
 }
 
 void ibis_note_protection(struct ibis_port *port, const uint8_t *reply)

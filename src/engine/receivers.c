@@ -95,6 +95,8 @@ bool ibis_port_respond(struct ibis_port *port, const uint8_t *mad, size_t mad_si
     if (size > 0)
         memcpy(response + start, bytes, size);
     ibis_mad_make_response(response, status);
+    if (response[IBIS_AT_METHOD] == IBIS_METHOD_TRAP_REPRESS)
+        ibis_key_repress(port, address, response);
     if (record_size != 0)
         ibis_bytes_set(response, IBIS_AT_SA_RECORD_SIZE, 2, record_size / 8);
     if (segmented)

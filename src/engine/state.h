@@ -54,6 +54,8 @@ void ibis_complete(struct ibis_port *port, struct ibis_transaction *request,
 
 /* port_keys.c. Only a port with a keyring chooses. */
 void ibis_choose_key(struct ibis_port *port, const struct ibis_transaction *request, uint8_t *mad);
+/* A trap comes without a key, but its sender takes no TrapRepress that lacks one. */
+void ibis_key_repress(struct ibis_port *port, const struct ibis_address *address, uint8_t *mad);
 void ibis_note_protection(struct ibis_port *port, const uint8_t *reply);
 
 /* sender.c */
