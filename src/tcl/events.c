@@ -54,8 +54,22 @@ static unsigned interrupt_count(Tcl_Interp *interp)
     return count != NULL ? *count : 0;
 }
 
+/* Tcl would keep it for the event loop, and a script that waits in requests may never run that. */
+static void report_at_once(Tcl_Interp *interp, ibis_code code)
+{
+    Tcl_Obj *const words[] = {
+        Tcl_NewStringObj("::apply", -1),
+        Tcl_NewStringObj("args {uplevel #0 [list {*}[interp bgerror {}] {*}$args]}", -1),
+        Tcl_GetObjResult(interp), Tcl_GetReturnOptions(interp, code)};
+    code = Tcl_EvalObjEx(interp, Tcl_NewListObj(4, words), TCL_EVAL_GLOBAL);
+    if (code == TCL_ERROR)
+        Tcl_BackgroundException(interp, code);
+}
+
+enum occasion { IN_EVENT_LOOP, IN_CALL, IN_CALL_FOR_MODEL };
+
 /* Takes the script's reference. Fails only for Ctrl-C in a blocking call. */
-static ibis_code evaluate(Tcl_Interp *interp, Tcl_Obj *script, bool blocking)
+static ibis_code evaluate(Tcl_Interp *interp, Tcl_Obj *script, enum occasion occasion)
 {
     Tcl_Preserve(interp);
     const unsigned before = interrupt_count(interp);
@@ -65,13 +79,15 @@ static ibis_code evaluate(Tcl_Interp *interp, Tcl_Obj *script, bool blocking)
     const bool interrupted =
         interrupt_count(interp) != before ||
         (code == TCL_ERROR && ibis_failed_with(interp, "-errorcode", "TCL CANCEL*"));
-    if (code != TCL_OK && !interrupted)
+    if (code == TCL_ERROR && !interrupted && occasion == IN_CALL_FOR_MODEL)
+        report_at_once(interp, code);
+    else if (code != TCL_OK && !interrupted)
         Tcl_BackgroundException(interp, code);
     code = TCL_OK;
     /* It was meant for the call or the vwait around us. An unwinding goes on by itself. */
     if (interrupted && Tcl_Canceled(interp, TCL_CANCEL_UNWIND) == TCL_OK)
         Tcl_CancelEval(interp, Tcl_NewStringObj("interrupted", -1), NULL, 0);
-    if (interrupted && blocking) {
+    if (interrupted && occasion != IN_EVENT_LOOP) {
         Tcl_AsyncInvoke(interp, TCL_OK);
         Tcl_ResetResult(interp);
         code = Tcl_Canceled(interp, TCL_LEAVE_ERR_MSG);
@@ -92,7 +108,7 @@ static int run_deferred(Tcl_Event *event, int flags)
     const struct deferred *deferred = (const struct deferred *)event;
     if ((flags & TCL_FILE_EVENTS) == 0)
         return 0;
-    evaluate(deferred->interp, deferred->script, false);
+    evaluate(deferred->interp, deferred->script, IN_EVENT_LOOP);
     return 1;
 }
 
@@ -141,7 +157,7 @@ static void serve(struct ibis_tcl_port *port)
         ibis_tcl_port_watch(port); /* first, as the script may enter the event loop again */
         if (script == NULL)
             break;
-        evaluate(interp, script, false);
+        evaluate(interp, script, IN_EVENT_LOOP);
     }
     ibis_tcl_port_watch(port);
     Tcl_Release(interp);
@@ -272,7 +288,7 @@ ibis_code ibis_cmd_serve_attended(Tcl_Interp *interp)
         if (port->attended)
             ibis_port_process(port->engine, 0);
     for (Tcl_Obj *script; (script = take_attended_note(state)) != NULL;) {
-        IBIS_TRY(evaluate(interp, script, true));
+        IBIS_TRY(evaluate(interp, script, IN_CALL_FOR_MODEL));
         Tcl_ResetResult(interp);
     }
     return TCL_OK;
@@ -289,7 +305,7 @@ static ibis_code turn(struct ibis_tcl_port *port)
     IBIS_TRY(Tcl_Canceled(port->interp, TCL_LEAVE_ERR_MSG));
     ibis_port_process(port->engine, STAILQ_EMPTY(&port->prompt) ? BLOCKING_SLICE_US : 0);
     for (Tcl_Obj *script; (script = take_note(port, false)) != NULL;)
-        IBIS_TRY(evaluate(port->interp, script, true));
+        IBIS_TRY(evaluate(port->interp, script, IN_CALL));
     IBIS_TRY(ibis_cmd_serve_attended(port->interp));
     /* Not just before the engine turns: a handler may run a script, which may close the port. */
     return Tcl_AsyncReady() ? Tcl_AsyncInvoke(port->interp, TCL_OK) : TCL_OK;
