@@ -5,6 +5,7 @@ package require ibis::fabric::places
 package require ibis::tools
 package require ibis::tools::dump
 package require ibis::tools::replay::compare
+package require ibis::tools::replay::input
 package require ibis::tools::replay::requests
 
 namespace eval ::ibis::replay {
@@ -28,7 +29,7 @@ ibis::verb replay ::ibis::replay::Verb {
         {ibis replay old.pcap  # to the same addresses}
         {ibis replay old.pcap leaf-1-0 -ignore moving,identity  # to another device}
     }
-    details "It sends only reads unless -write is given. The keys are the port's own, and never the capture's."
+    details "CAPTURE may be a pipe, or - for standard input. It sends only reads unless -write is given. The keys are the port's own, and never the capture's."
     report {
         tables {differences {
             {packet Packet number} {place Place string} {attribute Attribute string} {modifier - number}
@@ -45,14 +46,14 @@ ibis::verb replay ::ibis::replay::Verb {
 proc ::ibis::replay::Verb {port args} {
     variable natures {}
     set given [ibis::parse replay $args]
-    set name [dict get $given capture]
-    if {$name eq "-" || ![file isfile $name]} {
-        ibis::refuse "[ibis::quote $name] is no file: replay reads its capture twice, so it takes no pipe"
-    }
     if {[dict get $given write] && [$port configure -readonly]} {
         throw {IBIS READONLY} "the port is read-only, so it cannot replay with -write"
     }
     ibis::dump::declare $given
+    withFile [dict get $given capture] path {Run $port [dict replace $given capture $path]}
+}
+
+proc ::ibis::replay::Run {port given} {
     # The state of a run is in a namespace, because `dump` calls back from the global level.
     set run [namespace current]::run[info cmdcount]
     namespace eval $run {

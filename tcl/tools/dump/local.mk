@@ -13,6 +13,7 @@ nobase_dist_package_DATA += \
 	tcl/tools/probe/survey.tcl \
 	tcl/tools/replay.tcl \
 	tcl/tools/replay/compare.tcl \
+	tcl/tools/replay/input.tcl \
 	tcl/tools/replay/requests.tcl \
 	tcl/tools/soak.tcl \
 	tcl/tools/tally.tcl

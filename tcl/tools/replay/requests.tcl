@@ -22,7 +22,6 @@ proc ::ibis::replay::Read {given args} {
 
 proc ::ibis::replay::IsRequest {message} {
     variable notices
-    if {![dict exists $message packet]} {ibis::refuse "this is no pcap or pcapng capture, so it does not tell where its MADs went"}
     binary scan [dict get $message mad] x3cu method
     expr {[dict exists $message reply] && $method ni $notices}
 }
