@@ -40,12 +40,18 @@ proc ::ibis::fabric::isAnswered {fabric attribute} {
 # Runs a script of declarations.
 proc ::ibis::fabric::declareFrom {path} {
     set script [ibis::files::text $path]
+    set label [ibis::files::label $path]
+    if {[string first \0 $script] >= 0} {ibis::refuse "$label is not text, so it is no script; save UTF-16 as UTF-8"}
     set outer [info script]
     info script $path
     try {uplevel #0 $script} trap {TCL CANCEL} {message options} {
         return -options $options $message
-    } on return {} {} on error message {
-        ibis::refuse "[ibis::files::label $path]: $message"
+    } on return {} {} on error {message options} {
+        if {[lrange [dict get $options -errorcode] 0 2] eq {TCL LOOKUP COMMAND}} {
+            set message "[ibis::quote [lindex [dict get $options -errorcode] 3]] is no command, and this file must be a Tcl script"
+        }
+        if {[regexp {.*\("uplevel" body line (\d+)\)} [dict get $options -errorinfo] - line]} {append label ", line $line"}
+        ibis::refuse "$label: $message"
     } finally {
         info script $outer
     }

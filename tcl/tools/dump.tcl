@@ -76,11 +76,8 @@ proc ::ibis::dump::Given {words} {
 # Runs the script of the option -source, if it was given.
 proc ::ibis::dump::declare {given} {
     if {![dict exists $given source]} return
-    set script [dict get $given source]
-    if {![file readable $script] || [file isdirectory $script]} {
-        ibis::refuse "-source: cannot read the script [ibis::quote $script]"
-    }
-    uplevel #0 [list ::source -encoding utf-8 $script]
+    package require ibis::fabric::harmless
+    ibis::fabric::declareFrom [dict get $given source]
 }
 
 proc ::ibis::dump::Form {given} {

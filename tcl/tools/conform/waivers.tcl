@@ -9,7 +9,9 @@ namespace eval ::ibis::tool::conform {
 proc readWaivers {file names} {
     set waivers {}
     set label [ibis::files::label $file]
-    foreach text [split [ibis::files::blaming "$label: " {ibis::files::unixLines [ibis::files::text $file]}] \n] {
+    set whole [ibis::files::text $file]
+    if {[string first \0 $whole] >= 0} {ibis::refuse "$label is not text; save UTF-16 as UTF-8"}
+    foreach text [split $whole \n] {
         incr line
         set text [string trim $text " \t\u00a0\ufeff,;\""]
         if {$text eq "" || [string index $text 0] eq "#"} continue
@@ -18,6 +20,8 @@ proc readWaivers {file names} {
         set checks [if {[string length $pattern] < 200 && [regexp -all {\*} $pattern] < 6} {
             lsearch -all -inline -nocase $names $pattern
         }]
+        # A spreadsheet has the names of its columns in the first row.
+        if {![llength $waivers] && [string tolower $pattern] in {check checks name test}} continue
         if {![llength $checks]} {
             ibis::refuse "$label, line $line: no check matches [ibis::quote $pattern][ibis::suggestion $pattern $names].\
                 A line starts with a check's name, or with # for a comment"
