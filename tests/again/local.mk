@@ -1,4 +1,5 @@
-# Suites that were written for ibsim, on the model.
+# Suites that were written for ibsim, on the model. legacy/compare is not among them, because its
+# probes expect ibsim to return each lost MAD at once, and the model lets every timeout run.
 SUITES += \
 	tests/again/classes-perf.test \
 	tests/again/classes-sa.test \

@@ -129,6 +129,11 @@ check mandatory.LedInfo "answers LedInfo if it claims to" "IBA 14.2.5.15" {
     fields LedInfo
 }
 
+check mandatory.PortInfoExtended "answers PortInfoExtended if it claims to" "IBA, PortInfoExtended" {
+    if {![hasCapability $own IsPortInfoExtendedSupported]} {skip "IsPortInfoExtendedSupported is not set"}
+    foreach number $numbers {if {$number} {fields PortInfoExtended $number}}
+}
+
 check fields.node "NodeInfo's versions, type, ports and GUIDs are possible" "IBA 14.2.5.3" {
     dict with node {}
     expect {$BaseVersion >= 1 && $ClassVersion >= 1} {versions $BaseVersion and $ClassVersion}

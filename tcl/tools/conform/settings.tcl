@@ -212,7 +212,9 @@ proc portsHaving {attribute numbers} {
     if {$attribute eq "PortInfoExtended" && ![claims IsPortInfoExtendedSupported]} {skip "IsPortInfoExtendedSupported is not set"}
     if {![llength [set numbers [cabled [chosen $numbers]]]]} {skip "its place names only port 0"}
     if {$attribute eq "MlnxExtPortInfo" && (![mayHaveFdr10 [dict get $node VendorID] [dict get $node DeviceID]]
-        || [dict get [ask $attribute [lindex $numbers 0]] status] eq "refused")} {skip "it has no $attribute"}
+        || [dict get [set result [ask $attribute [lindex $numbers 0]]] status] eq "refused" && [wasJudged $result])} {
+        skip "it has no $attribute"
+    }
     return $numbers
 }
 

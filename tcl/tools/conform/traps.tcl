@@ -21,7 +21,7 @@ proc listen {} {
     set lid [routedLid]
     set run(handler) [$run(port) on SMP Notice]
     try {$run(port) on SMP Notice [list [namespace current]::Trapped $lid]} trap IBIS message - trap POSIX message {
-        skip "this port cannot receive traps: $message"
+        skip [missed "this port cannot receive traps: $message"]
     }
     array set run {traps {} holding 1}
     change [portSite [ownPort]] [list MasterSMLID [dict get [$run(port) info] lid] MasterSMSL 0 SubnetTimeOut $trapCode]

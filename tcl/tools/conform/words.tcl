@@ -56,11 +56,11 @@ proc ::ibis::conform::expect {condition message} {
     if {![uplevel 1 [list expr $condition]]} {throw {CONFORM FAIL} [uplevel 1 [list subst $message]]}
 }
 
-# RESULT must have one of the STATUSES. Only a status's code bits count.
+# RESULT must have one of the STATUSES. The bits that belong to the class do not count.
 proc ::ibis::conform::expectStatus {statuses result {what "the request"}} {
     set code [expr {[dict get $result status] eq "ok" ? 0 : [dict exists $result code] ? [dict get $result code] : -1}]
     foreach status $statuses {
-        if {$code == $status || $code > 0 && $status && ($code & 0x1c) == $status} return
+        if {$code == $status || $code > 0 && $status && ($code & 0x1f) == $status} return
     }
     set expected [ibis::choices [lmap status $statuses {format 0x%04x $status}]]
     throw {CONFORM FAIL} "$what: [ibis::tool::conform::outcome $result], not status $expected"
@@ -211,6 +211,11 @@ proc outcome {result} {
         timeout {return "no answer"}
         default {dict get $result cause}
     }
+}
+
+# Whether the agent has judged the request. One that is busy, or that redirects, has only put it aside.
+proc wasJudged {result} {
+    expr {[dict get $result status] eq "ok" || [dict get $result status] eq "refused" && !([dict get $result code] & 3)}
 }
 
 # The Get that ARGS describe must be refused with STATUS.

@@ -118,14 +118,14 @@ proc rejects {site fields} {
     }
 }
 
-# Whatever its status, the Set must not reach the value under PATH. A sensor may come to that value
+# Whether it is taken or refused, the Set must not reach the value under PATH. A sensor may come to that value
 # by itself, so it must also follow a Set back, and another one forth.
 proc ignores {site fields path} {
     variable run
     set before [dict filter [get {*}$site -numeric] key {*}[dict keys $fields]]
     foreach written [list $fields $before $fields] {
         set result [change $site $written]
-        expect {[dict get $result status] in {ok refused}} {[describe $site $written]: [outcome $result]}
+        expect {[wasJudged $result]} {[describe $site $written]: [outcome $result]}
         set request [lindex $run(last) 0]
         set value [dig [normal $site $written] $path]
         if {[dig [get {*}$site -numeric] $path] ne $value || [dig [normal $site $fields] $path] eq [dig $before $path]} return
