@@ -44,12 +44,9 @@ proc ::ibis::checks::all {} {
 
 # Runs a file of definitions, or each .tcl file of a directory.
 proc ::ibis::checks::load {path} {
-    package require ibis::fabric::files
+    package require ibis::fabric::harmless
     set files [if {[file isdirectory $path]} {lsort [glob -nocomplain -directory $path *.tcl]} else {list $path}]
-    foreach file $files {
-        set script [ibis::files::text $file]
-        if {[catch {uplevel #0 $script} message]} {ibis::refuse "[ibis::files::label $file]: $message"}
-    }
+    foreach file $files {ibis::fabric::declareFrom $file}
 }
 
 # Runs a check's `first` or `body`. Returns a dict of its `value`, its `findings` and why it is `skipped`.

@@ -125,7 +125,22 @@ proc ::ibis::handler::Without {items unwanted} {
     lmap item $items {expr {$item in $unwanted ? [continue] : $item}}
 }
 
+# The trace of an error ends at the handler, since the calls around it would show the MAD and its key.
 proc ::ibis::handler::Receive {handle key direction mad from} {
+    try {Answer $handle $key $mad $from} on error {message options} {
+        set trace [dict get $options -errorinfo]
+        set trace [string range $trace 0 [string last "\n    (\"uplevel\" body" $trace]]
+        set trace [string range $trace 0 [string last "\n    invoked from within" $trace]-1]
+        if {$trace eq ""} {set trace $message}
+        binary scan $mad x1cux14Su class id
+        set name [ibis::c::layout_find $class $id [lindex $key 1]]
+        if {$name eq ""} {set name [format "attribute 0x%04x" $id]}
+        return -code error -errorcode [dict get $options -errorcode] -handler $name \
+            -errorinfo "$trace\n    (the handler of $name)" $message
+    }
+}
+
+proc ::ibis::handler::Answer {handle key mad from} {
     variable registered
     if {![dict exists $registered $handle $key]} return
     set handler [dict get $registered $handle $key]

@@ -48,7 +48,7 @@ proc ::ibis::fabric::declareFrom {path} {
         return -options $options $message
     } on return {} {} on error {message options} {
         if {[lrange [dict get $options -errorcode] 0 2] eq {TCL LOOKUP COMMAND}} {
-            set message "[ibis::quote [lindex [dict get $options -errorcode] 3]] is no command, and this file must be a Tcl script"
+            set message "[ibis::quote [lindex [dict get $options -errorcode] 3]] is no Tcl command"
         }
         if {[regexp {.*\("uplevel" body line (\d+)\)} [dict get $options -errorinfo] - line]} {append label ", line $line"}
         ibis::refuse "$label: $message"

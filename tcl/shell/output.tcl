@@ -14,7 +14,9 @@ proc ::ibis::shell::output::attach {} {
     set ::ibis::onResult {apply {{text json} {ibis::shell::output::print $text}}}
     # As Tcl's own, but for the keys in the trace.
     proc ::bgerror {message} {
-        if {![ibis::shell::passedOn $message $::errorCode]} {ibis::shell::output::complain $::errorInfo}
+        if {![ibis::shell::passedOn $message $::errorCode]} {
+            ibis::shell::output::complain [regsub {(\(the handler of [^\n]*\))\n.*} $::errorInfo {\1}]
+        }
     }
     if {[ibis::shell::c::columns 2]} {set ::ibis::onProgress ::ibis::shell::output::progress}
 }

@@ -35,6 +35,7 @@ proc ::ibis::shell::verb::job {given verb words} {
     # A failed callback, such as a trace's on a full disk, is the verb's failure.
     interp bgerror {} {apply {{message options} {
         if {[ibis::shell::passedOn $message [dict get $options -errorcode]]} return
+        if {[dict exists $options -handler]} {set message "the handler of [dict get $options -handler] failed: $message"}
         ibis::shell::abandon [dict replace $options -result $message -signal 0]
     }}}
     # Whatever the locale: a saved fabric must hold its names unchanged.
