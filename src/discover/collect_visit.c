@@ -86,7 +86,7 @@ static void report_verdict(struct visit *visit, struct verdict *verdict)
     verdict->reported = visit->has_gap = true;
 }
 
-/* ibsim hands a vendor's MAD to the subnet manager at that port, whose libumad2sim then crashes. */
+/* ibsim hands a vendor's MAD to the subnet manager at that port, whose libumad2sim may crash. */
 static bool would_end_opensm(const struct errand *errand)
 {
     const struct ibis_node_port *agent = errand->visit->agent;

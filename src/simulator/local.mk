@@ -22,3 +22,8 @@ pkgIndex_libumad2model_so_SOURCES = \
 	src/simulator/preload_ports.c
 pkgIndex_libumad2model_so_CFLAGS = $(AM_CFLAGS) -fPIC -fno-sanitize=all
 pkgIndex_libumad2model_so_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all -shared -pthread -o $@
+
+package_PROGRAMS += pkgIndex/libstrays.so
+pkgIndex_libstrays_so_SOURCES = src/simulator/strays.c
+pkgIndex_libstrays_so_CFLAGS = $(pkgIndex_libumad2model_so_CFLAGS) -U_FORTIFY_SOURCE
+pkgIndex_libstrays_so_LINK = $(pkgIndex_libumad2model_so_LINK)

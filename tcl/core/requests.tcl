@@ -131,7 +131,7 @@ proc ::ibis::request::Run {port requests command} {
         lassign [Locate $port $requests $places] requests failures
     } trap {IBIS ARGUMENT} {message options} {
         package require ibis::core::shorthand
-        set spelt [if {[string is list $requests]} {ibis::shorthand::batch $port $requests}]
+        set spelt [if {[string match "request *" $message]} {ibis::shorthand::batch $port $requests}]
         if {![llength $spelt]} {return -options $options $message}
         lassign $spelt requests failures
     }

@@ -309,7 +309,9 @@ proc ::ibis::shorthand::SpreadRecords {port parts all lookup} {
 # Runs a request that the parser has refused, with these return OPTIONS and this MESSAGE.
 proc ::ibis::shorthand::call {port request options message} {
     set parts [Sorted $request]
-    if {$parts eq "" || ![llength [dict get $parts places]] && [Join $parts] eq $request} {
+    # A `send` is not compared, which would copy its bytes as text.
+    if {$parts eq "" || ![llength [dict get $parts places]]
+            && ([lindex $request 0] eq "send" && ![dict get $parts all] || [Join $parts] eq $request)} {
         return -options $options $message
     }
     if {![llength [dict get $parts places]]} {return [ibis::request::Send $port [Join $parts]]}
@@ -369,6 +371,7 @@ proc ::ibis::shorthand::batch {port requests} {
     set sorted {}
     set plain {}
     set index -1
+    set changed 0
     foreach name [ibis attribute names] {dict set known $name {}}
     foreach request $requests {
         incr index
@@ -382,12 +385,14 @@ proc ::ibis::shorthand::batch {port requests} {
                 }]
                 set request [Join $parts [list -name - {*}$port1]]
             } else {
-                set request [Join $parts]
+                set spelt [Join $parts]
+                if {$spelt ne $request} {set changed 1}
+                set request $spelt
             }
         }
         lappend plain $request
     }
-    if {![dict size $sorted]} {return [if {$plain ne $requests} {list $plain {}}]}
+    if {![dict size $sorted]} {return [if {$changed} {list $plain {}}]}
     try {ibis::c::batch [ibis::handle $port] $plain {}} trap {IBIS LOCATE} {} {}
 
     set failures {}

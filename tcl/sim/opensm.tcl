@@ -42,12 +42,18 @@ proc ::ibis::sim::opensm::start {engine id options extraSettings} {
     # libumad2sim leaves each MAD's P_Key index as the heap had it, and OpenSM knows a subscriber by
     # that too. With these, malloc returns zeros.
     dict set variables GLIBC_TUNABLES glibc.malloc.tcache_count=0:glibc.malloc.perturb=255
+    set preload [dict get $variables LD_PRELOAD]
+    if {[dict exists $variables IBSIM_SOCKNAME]} {
+        # By its name alone, since the loader splits LD_PRELOAD at spaces.
+        dict append variables LD_PRELOAD :libstrays.so
+        dict set variables LD_LIBRARY_PATH [join [list $::ibis::directory {*}[dict values [array get ::env LD_LIBRARY_PATH]]] :]
+    }
     # Its console takes one line each time that it wakes, and would leave a second in stdio's buffer.
     set opensm [process::start $variables [list stdbuf -i0 $program --config config {*}$options] \
         [list config [encoding convertto utf-8 $config] modules $modules log ""]]
     dict set opensm name opensm
     dict set opensm patience [dict get $engine patience]
-    dict set opensm preload [dict get $variables LD_PRELOAD]
+    dict set opensm preload $preload
     try {
         Follow $opensm 0 {}
     } on error {message options} {

@@ -46,9 +46,14 @@ proc ::ibis::tool::routes::lanes {fabric} {
 }
 
 proc ::ibis::tool::routes::isRouteFile {path} {
-    variable format
-    expr {$path eq "-" || ![file isdirectory $path]
-        && (![file isfile $path] || [string first \"$format\" [ibis::files::read $path]] >= 0)}
+    if {$path eq "-" || ![file isfile $path]} {return [expr {![file isdirectory $path]}]}
+    set bytes [ibis::files::read $path]
+    for {set at 0} {[set at [string first {"format"} $bytes $at]] >= 0} {incr at} {
+        if {[regexp {^"format"\s*:\s*"([^"]*)"} [string range $bytes $at $at+200] - format]} {
+            return [expr {$format ne "ibis-fabric"}]
+        }
+    }
+    regexp {^\s*[[\{]} [string range $bytes 0 200]
 }
 
 proc ::ibis::tool::routes::load {path} {
