@@ -175,8 +175,9 @@ struct ibis_transaction *ibis_next_in_turn(struct ibis_scheduler *scheduler, str
 
 struct ibis_transaction *ibis_any_scheduled(struct ibis_scheduler *scheduler)
 {
-    while (!TAILQ_EMPTY(&scheduler->flights)) {
-        struct ibis_flight *flight = TAILQ_FIRST(&scheduler->flights);
+    for (struct ibis_flight *flight = TAILQ_FIRST(&scheduler->flights), *next; flight != NULL;
+         flight = next) {
+        next = TAILQ_NEXT(flight, link);
         if (flight->request != NULL)
             return flight->request;
         ibis_flight_end(scheduler, flight);

@@ -192,7 +192,7 @@ static const struct ibis_rule rules[] = {
     {"CACongestionSetting", .only = IBIS_CA},
     {"CongestionControlTable", .only = IBIS_CA},
     {"MlnxAdaptiveRoutingInfo", measure_mellanox, .only = IBIS_SWITCH},
-    {NULL},
+    {0},
 };
 
 static const struct ibis_rule *rule_for(const struct ibis_layout *layout)

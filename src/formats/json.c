@@ -111,7 +111,7 @@ char ibis_json_peek(struct ibis_json_stream *stream)
            input->window.at < input->window.end) {
         const char c = *input->window.at;
         if (c != '\n' && c != ' ' && c != '\t' && c != '\r')
-            return c != 0 ? c : '?';
+            return (char)(c != 0 ? c : '?');
         input->line += c == '\n';
         input->window.at++;
     }

@@ -260,9 +260,11 @@ static bool store_run(struct run *run, const char *name)
         } else {
             reading.size = given[SIZE];
             reading.data = run->bytes + start;
-            if (run->ends[i] - start < reading.size)
-                reading.data =
-                    memcpy(memset(padded, 0, reading.size), reading.data, run->ends[i] - start);
+            if (run->ends[i] - start < reading.size) {
+                reading.data = memset(padded, 0, reading.size);
+                if (run->bytes != NULL)
+                    memcpy(padded, run->bytes + start, run->ends[i] - start);
+            }
             start = run->ends[i];
         }
         if (!ibis_reader_put(run->reader, port, name, &reading, run->given.line))

@@ -40,8 +40,9 @@ typedef void ibis_model_deliver(void *context, const struct ibis_packet *packet)
 
 /*
  * A client is a program's hold on a local port. `node` is a description, a mapped name, the GUID
- * of a node or port, a LID, or "#N" for the fabric's node N; NULL is the fabric's origin, or else its
- * first adapter. IBIS_MODEL_ANY_PORT is a switch's port 0, or an adapter's first port with a cable.
+ * of a node or port, a LID, or "#N" for the fabric's node N; NULL is the fabric's origin, or else
+ * its first adapter. IBIS_MODEL_ANY_PORT is a switch's port 0, or an adapter's first port with a
+ * cable.
  */
 struct ibis_model_client *ibis_model_attach(struct ibis_model *model, const char *node, int port,
                                             ibis_model_deliver *deliver, void *context,

@@ -20,7 +20,8 @@ static uint16_t get(struct model_request *request)
         (request->mgmt_class == IBIS_CLASS_SMP && request->id == IBIS_SMInfo_ID) ||
         locate(request, layout, &modifier) != MODEL_OK)
         return MODEL_BAD_ATTRIBUTE;
-    if (ibis_layout_data_offset(layout, request->mgmt_class) != ibis_class_of(request->mgmt_class)->data_offset)
+    if (ibis_layout_data_offset(layout, request->mgmt_class) !=
+        ibis_class_of(request->mgmt_class)->data_offset)
         return MODEL_BAD_ATTRIBUTE;
     return ibis_model_recall(request, modifier) || request->staged ? MODEL_OK : MODEL_BAD_ATTRIBUTE;
 }

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const loop[] = {"-transport", "loop", "-retries", "0", "-timeout", "60000", NULL};
+static const char *const loop[] = {"-transport", "loop",  "-retries", "0",
+                                   "-timeout",   "60000", NULL};
 
 /* Answers NodeInfo with as many ports as the modifier says. */
 static void answer(struct ibis_port *port, const uint8_t *mad, size_t size,
@@ -27,7 +28,8 @@ static struct ibis_port *open_agent(void)
 {
     struct ibis_error error;
     struct ibis_port *port = ibis_port_open(NULL, loop, &error);
-    if (port == NULL || !ibis_port_on(port, 1, 0, 0, 1, IBIS_NodeInfo_ID, answer, NULL, NULL, &error))
+    if (port == NULL ||
+        !ibis_port_on(port, 1, 0, 0, 1, IBIS_NodeInfo_ID, answer, NULL, NULL, &error))
         abort();
     return port;
 }
@@ -111,17 +113,20 @@ static void fields(void)
     struct ibis_error error;
     struct ibis_registry *ours = ibis_registry_create(&error);
     const struct ibis_layout *layout = ibis_layout_define(
-        ours, "Fans", "-class 9 -id 0x100 -fields {{Mode 0 4 -enum {Auto 2}} {Speed 16 16 -count 4}}", &error);
+        ours, "Fans",
+        "-class 9 -id 0x100 -fields {{Mode 0 4 -enum {Auto 2}} {Speed 16 16 -count 4}}", &error);
     uint8_t data[16] = {0x20};
     ibis_put(data, ibis_field_named(layout, "speed.2", &error), 900);
     for (size_t i = 0; ibis_layout_field_name(layout, i) != NULL; i++) {
-        char *text = ibis_field_text(layout, ibis_layout_field_name(layout, i), data, sizeof data, &error);
+        char *text =
+            ibis_field_text(layout, ibis_layout_field_name(layout, i), data, sizeof data, &error);
         puts(text);
         free(text);
     }
     if (ibis_layout_named(NULL, "Fans", &error) == NULL)
         puts(error.message);
-    printf("%d\n", ibis_field_named(ibis_layout_named(ours, "portinfo", &error), "LID", &error) == IBIS_PortInfo_LID);
+    printf("%d\n", ibis_field_named(ibis_layout_named(ours, "portinfo", &error), "LID", &error) ==
+                       IBIS_PortInfo_LID);
     ibis_registry_free(ours);
 }
 
@@ -155,7 +160,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"batch", batch}, {"event-loop", event_loop}, {"endings", endings}, {"fields", fields}, {"threads", threads}};
+    } cases[] = {{"batch", batch},
+                 {"event-loop", event_loop},
+                 {"endings", endings},
+                 {"fields", fields},
+                 {"threads", threads}};
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(argv[1], cases[i].name) == 0)
             cases[i].run();

@@ -174,7 +174,8 @@ int main(int argc, char **argv)
 {
     enum { INPUT, KERNEL, MODEL, WAITS };
     /* Class 0 claims all that no other agent takes. */
-    static const struct ibis_sim_agent agents[] = {[CABLE] = {{1}, .raw = true}, [ASKER] = {{0}}};
+    static const struct ibis_sim_agent agents[] = {
+        [CABLE] = {{1}, .raw = true}, [ASKER] = {.raw = false}};
     struct ibis_error error;
     if (argc != 3)
         errx(2, "usage: qp0-model SOCKET NODE");
