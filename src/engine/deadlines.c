@@ -15,6 +15,7 @@ enum {
     NEW_NODE_OVERTAKEN_US = 25000,
     NEW_NODE_US = 100000, /* with no later MAD answered, the whole fabric may be slow */
     LIVE_NODE_US = 500000,
+    STALLED_US = 1000000,
     ROUND_TRIP_MEMORY = 64, /* replies */
 };
 
@@ -177,6 +178,12 @@ static int64_t leaves_window_at(const struct ibis_flight *flight)
     return after(flight, 4, is_overtaken(flight) ? NEW_NODE_OVERTAKEN_US : NEW_NODE_US);
 }
 
+/* With a long timeout, one request that an agent ignores must not hold up all the others. */
+static int64_t stalls_at(const struct ibis_port *port, const struct ibis_flight *flight)
+{
+    return is_smp(port, flight) || flight->stalled ? INT64_MAX : after(flight, 4, STALLED_US);
+}
+
 static void review(struct ibis_port *port, struct ibis_flight *flight, int64_t now)
 {
     if (!flight->accounted && is_passed_over(flight) && now >= after(flight, 2, SURELY_LOST_US)) {
@@ -194,6 +201,8 @@ static void review(struct ibis_port *port, struct ibis_flight *flight, int64_t n
     }
     if (now >= leaves_window_at(flight))
         ibis_flight_leave_window(&port->scheduler, flight);
+    if (now >= stalls_at(port, flight))
+        ibis_flight_stall(&port->scheduler, flight);
 }
 
 void ibis_expire(struct ibis_port *port)
@@ -231,6 +240,8 @@ int64_t ibis_port_next_wake(const struct ibis_port *port)
     TAILQ_FOREACH (flight, &scheduler->flights, link) {
         const int64_t overdue_us = overdue_at(flight), leaves_us = leaves_window_at(flight);
         wake_us = MIN(MIN(wake_us, flight->deadline_us), MIN(overdue_us, leaves_us));
+        const int64_t stalls_us = stalls_at(port, flight);
+        wake_us = MIN(wake_us, stalls_us);
     }
     const struct ibis_transaction *request = NULL;
     TAILQ_FOREACH (request, &scheduler->backing_off, progress.link)

@@ -44,7 +44,8 @@ static bool has_room(const struct ibis_scheduler *scheduler,
                destination->on_time < scheduler->window.depth;
     /* A dead agent cannot be swamped, so its requests time out side by side. */
     const struct ibis_pace *pace = &destination->pace;
-    return destination->flights < (destination->dead ? pace->ceiling : pace->depth);
+    return destination->flights < pace->ceiling &&
+           (destination->dead || destination->flights - destination->stalled < pace->depth);
 }
 
 static void reconsider(const struct ibis_scheduler *scheduler, struct ibis_destination *destination)
@@ -227,6 +228,13 @@ struct ibis_flight *ibis_flight_of(struct ibis_scheduler *scheduler, uint32_t ti
     return flight->destination != NULL && flight->tid == tid ? flight : NULL;
 }
 
+void ibis_flight_stall(const struct ibis_scheduler *scheduler, struct ibis_flight *flight)
+{
+    flight->stalled = true;
+    flight->destination->stalled++;
+    reconsider(scheduler, flight->destination);
+}
+
 void ibis_flight_overdue(const struct ibis_scheduler *scheduler, struct ibis_flight *flight)
 {
     flight->destination->on_time -= flight->on_time;
@@ -245,6 +253,7 @@ static void give_up_room(struct ibis_scheduler *scheduler, struct ibis_flight *f
 {
     TAILQ_REMOVE(&scheduler->flights, flight, link);
     flight->destination->flights--;
+    flight->destination->stalled -= flight->stalled;
     flight->destination->lane->flights--;
     ibis_flight_leave_window(scheduler, flight);
 }

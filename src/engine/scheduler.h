@@ -31,7 +31,7 @@ struct ibis_destination {
     struct ibis_transactions queue;
     struct ibis_lane *lane;
     uint64_t key, latest_answered;
-    uint32_t flights, on_time, references;
+    uint32_t flights, on_time, stalled, references;
     struct ibis_pace pace;
     bool ready;
     bool answers; /* it has answered, and no try has timed out since */
@@ -53,6 +53,7 @@ struct ibis_flight {
     bool on_time;   /* it counts against its destination's depth */
     bool in_window; /* it counts against the window */
     bool overtaken; /* it has been found overdue behind later ones */
+    bool stalled;   /* no SMP, and silent for so long that another may go beside it */
     bool expired;   /* its time is up and it takes no room, but a late answer would count */
     bool accounted; /* the window has learnt all that its silence can tell */
     bool drop_reply;
@@ -96,6 +97,7 @@ struct ibis_flight *ibis_flight_start(struct ibis_scheduler *scheduler,
                                       struct ibis_transaction *request);
 /* NULL if no try has this transaction id. */
 struct ibis_flight *ibis_flight_of(struct ibis_scheduler *scheduler, uint32_t tid);
+void ibis_flight_stall(const struct ibis_scheduler *scheduler, struct ibis_flight *flight);
 void ibis_flight_overdue(const struct ibis_scheduler *scheduler, struct ibis_flight *flight);
 void ibis_flight_leave_window(const struct ibis_scheduler *scheduler, struct ibis_flight *flight);
 void ibis_flight_expire(struct ibis_scheduler *scheduler, struct ibis_flight *flight);
