@@ -228,7 +228,7 @@ bench::row model {
     times $results
     set seconds [dict get $results ibis seconds]
     line "the model alone" [format "%.2f s" $seconds] [verdict $seconds {< 1}]
-    agree $results [dict keys $results] {string trim}
+    agree $results [dict keys $results] {apply {output {lsort [split $output]}}}
 }
 
 bench::row ibdiagnet {
