@@ -25,3 +25,26 @@ bench::row check-large {
     once [list {*}$live snapshot large.json.gz -without SLtoVLMappingTable]
     times [race [list live [list {*}$live check] "on a snapshot" [list $ibis check -fabric large.json.gz]]]
 }
+
+# The work is the number of MADs, since the tables grow with the square of the size.
+bench::row sweep-scale {
+    heading "snapshot and check, of 612 and 6,468 nodes, on the model"
+    exec cat > counted.tcl << {ibis {*}$argv; puts "sent [dict get [ibis stats] sent]"}
+    foreach radix {12 28} {
+        set nodes [llength [[fabric fattree:$radix -engine model] nodes]]
+        foreach words {{snapshot scale.json.gz} {check -interval 0}} {
+            set verb [lindex $words 0]
+            set results [race [list "$verb, $nodes nodes" [list {*}[through] $ibis --transport model counted.tcl {*}$words]]]
+            times $results
+            set result [lindex $results 1]
+            set mads [lindex [dict get $result outputs] 0 end]
+            line "MADs" $mads
+            dict lappend costs $verb [lmap figure {seconds memory} {expr {[dict get $result $figure] / double($mads)}}]
+        }
+    }
+    dict for {verb both} $costs {
+        foreach label {time memory} small [lindex $both 0] large [lindex $both 1] {
+            ratio "$verb: $label per MAD" $large $small {<= 1.3}
+        }
+    }
+}
