@@ -3,6 +3,7 @@
 #include <err.h>
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -21,6 +22,7 @@ static pthread_t main_thread;
 static sem_t arrived;
 static atomic_int last_signal;
 static atomic_int count;
+static atomic_int unrelayed;
 static atomic_bool may_kill;
 /* The package reads this around each callback, which may swallow the error. */
 static unsigned cancellations;
@@ -39,6 +41,7 @@ static void on_signal(int number)
 {
     const int saved = errno;
     last_signal = number;
+    unrelayed++;
     if (++count >= FATAL_COUNT && may_kill)
         die_of(number);
     sem_post(&arrived);
@@ -55,6 +58,7 @@ static void *relay(void *unused)
 {
     while (sem_wait(&arrived) == 0 || errno == EINTR) {
         Tcl_AsyncMark(canceller);
+        unrelayed--;
         pthread_kill(main_thread, WAKE_UP);
     }
     return unused;
@@ -193,6 +197,9 @@ bool interrupt_pending(void)
 
 void interrupt_throw(Tcl_Interp *interp)
 {
+    /* A mark that came later would make Tcl's bytecode raise the error again, inside `finally`. */
+    while (unrelayed > 0)
+        sched_yield();
     cancel(interp, interp, TCL_OK);
     Tcl_AsyncInvoke(interp, TCL_OK);
     Tcl_Canceled(interp, TCL_LEAVE_ERR_MSG);
