@@ -11,12 +11,10 @@ proc ::ibis::tally::add {variable key result} {
     set status [dict get $result status]
     if {$status ne "ok" && [dict get $result errorcode] eq "IBIS CLOSED"} {throw {IBIS CLOSED} [dict get $result cause]}
     if {$status eq "cancelled"} return
-    if {![dict exists $tallies $key]} {
-        dict set tallies $key {requests 0 lost 0 refused 0 failed 0 retried 0 causes {} min Inf max 0 bins {}}
-    }
-    set tally [dict get $tallies $key]
-    # With no other reference, the bins are changed in place.
-    dict set tallies $key {}
+    # Ctrl-C may come at any line, so TALLIES only ever gets a whole tally.
+    set tally [if {[dict exists $tallies $key]} {dict get $tallies $key} else {
+        dict create requests 0 lost 0 refused 0 failed 0 retried 0 causes {} min Inf max 0 bins {}
+    }]
     dict incr tally requests
     if {[dict get $result tries] > 1} {dict incr tally retried}
     if {$status ne "ok" || [dict exists $result warning]} {
@@ -35,9 +33,12 @@ proc ::ibis::tally::add {variable key result} {
             set step [expr {10 ** ([string length $bin] - 3)}]
             set bin [expr {($bin + $step - 1) / $step * $step}]
         }
-        dict set tally bins $bin [expr {[dict exists $tally bins $bin] ? [dict get $tally bins $bin] + 1 : 1}]
+        set count [expr {[dict exists $tally bins $bin] ? [dict get $tally bins $bin] + 1 : 1}]
     }
     dict set tallies $key $tally
+    # With no other reference, the bins are changed in place.
+    unset tally
+    if {$latency ne ""} {dict set tallies $key bins $bin $count}
     return
 }
 
