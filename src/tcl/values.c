@@ -246,11 +246,12 @@ Tcl_Obj *ibis_new_address(const struct ibis_address *address)
     return dict;
 }
 
-/* Tcl reads a byte that is not UTF-8 as Latin-1, but takes these for a surrogate and for NUL. */
+/* Tcl reads a byte that is not UTF-8 as Latin-1. But it takes these for a surrogate and for NUL,
+ * and it completes a four-byte character that was cut short with the byte after the text. */
 static bool misleads_tcl(const uint8_t *at, const uint8_t *end)
 {
     return *at == 0xc0 || (*at == 0xed && end - at > 1 && at[1] >= 0xa0) ||
-           (*at == 0xf4 && end - at > 1 && at[1] >= 0x90);
+           (*at == 0xf4 && end - at > 1 && at[1] >= 0x90) || (*at >= 0xf0 && end - at < 4);
 }
 
 Tcl_Obj *ibis_new_text(const uint8_t *bytes, size_t size)

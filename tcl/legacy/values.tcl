@@ -138,7 +138,8 @@ proc ::ibis::legacy::Text {bytes {default ""}} {
     set end [string first \0 $bytes]
     if {$end == 0} {return $default}
     if {$end > 0} {set bytes [string range $bytes 0 $end-1]}
-    encoding convertfrom utf-8 $bytes
+    # Without the NUL, Tcl would read past a character that the field's end cuts short.
+    string trimright [encoding convertfrom utf-8 $bytes\0] \0
 }
 
 proc ::ibis::legacy::Pack_text {name text size} {
