@@ -13,10 +13,26 @@ proc ::ibis::shell::main {words} {
     rename ::exit ::ibis::shell::TclExit
     interp alias {} ::exit {} ::ibis::shell::exit
     output::attach
+    MendExtremes
     c::catchSignals script
     set ::argv0 [lindex $words 0]
     set ::tcl_interactive 0
     list script [list ::ibis::shell::SetUp [lrange $words 1 end]] ::ibis::shell::Begin
+}
+
+# Tcl's own min() and max() catch a Ctrl-C that lands in them, and raise it again as an ordinary error.
+proc ::ibis::shell::MendExtremes {} {
+    foreach {name beats} {min < max >} {
+        proc ::tcl::mathfunc::$name args [string map [list NAME $name BEATS $beats] {
+            if {![llength $args]} {return -code error {not enough arguments to math function "NAME"}}
+            set best [lindex $args 0]
+            foreach number $args {
+                expr {double($number)}
+                if {$number BEATS $best} {set best $number}
+            }
+            return $best
+        }]
+    }
 }
 
 # Applies the options, and returns the job that the rest of the words ask for.
@@ -145,7 +161,7 @@ proc ::ibis::shell::CommandDone {outcome} {
 }
 
 # Whether a background error is a Ctrl-C that landed in a timer's or a channel's script. It then
-# goes on to the wait around that. Tcl's own min() and max() keep an error's message, but not its code.
+# goes on to the wait around that. A script that raises an error again may keep its message, but not its code.
 proc ::ibis::shell::passedOn {message code} {
     expr {([lrange $code 0 1] eq {TCL CANCEL} || $message eq "interrupted") && [c::passOnSignal]}
 }

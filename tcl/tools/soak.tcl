@@ -158,9 +158,7 @@ proc ::ibis::soak::Verb {port args} {
     set began [clock microseconds]
     try {
         Run $port $given tallies gaps began
-    } trap {TCL CANCEL} {message options} - trap NONE {message options} {
-        # Tcl's min and max raise a cancellation again without its code.
-        if {[dict get $options -errorcode] eq "NONE" && $message ne "interrupted"} {return -options $options $message}
+    } trap {TCL CANCEL} {message options} {
         lappend gaps "the run was interrupted"
         set ::ibis::interrupted [Result $given $tallies $gaps $began]
         return -options $options $message
