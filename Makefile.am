@@ -54,10 +54,11 @@ include docs/local.mk
 include examples/local.mk
 
 # clang-tidy on every C file of the tree, whether or not this build compiles it. See also tidy-module.
+# Each file has its own run, because version 14 carries state from one file to the next, and crashes.
 .PHONY: tidy
 tidy: $(BUILT_SOURCES)
 	cd $(srcdir) && find src tests bench examples -name '*.c' \
 		! -path 'tests/kernel/cache/*' ! -path 'tests/kernel/module/*' | \
-		xargs -P "$$(nproc)" -n 4 sh -c 'clang-tidy --quiet "$$@" -- -std=c11 -D_GNU_SOURCE \
+		xargs -P "$$(nproc)" -n 1 sh -c 'clang-tidy --quiet "$$@" -- -std=c11 -D_GNU_SOURCE \
 		-DHASH_NONFATAL_OOM=1 -Isrc -I. -Iinclude -I$(abs_builddir) -I$(abs_builddir)/include \
 		$(TCL_CPPFLAGS) -DPACKAGE_FROM_BINDIR=\"\" $(WARNINGS)' clang-tidy

@@ -74,7 +74,7 @@ static bool read_on(struct ibis_input *input, struct ibis_error *error)
 {
     const size_t held = (size_t)(input->window.end - input->window.at);
     if (input->buffer == NULL || (size_t)(input->buffer + input->room - input->window.end) < STEP) {
-        if (held > 0)
+        if (input->buffer != NULL)
             memmove(input->buffer, input->window.at, held);
         const size_t room = (held < IBIS_MAX_FILE_SIZE / 2 ? 2 * held : IBIS_MAX_FILE_SIZE) + STEP;
         if (room > input->room) {

@@ -32,7 +32,8 @@ check-kernel: all tests/kernel/libalarm.la tests/kernel/qp0-ibsim$(EXEEXT) tests
 # The module compiles only against the kernel's headers, so `make tidy` leaves it to this.
 tidy-module:
 	kernel=$$($(srcdir)/tests/kernel/fetch '$(KERNEL_CACHE)') && \
-	clang-tidy --quiet $(srcdir)/tests/kernel/module/*.c -- --target=x86_64-linux-gnu -std=gnu11 \
+	printf '%s\n' $(srcdir)/tests/kernel/module/*.c | xargs -P "$$(nproc)" -I FILE \
+		clang-tidy --quiet FILE -- --target=x86_64-linux-gnu -std=gnu11 \
 		-nostdinc -D__KERNEL__ -DMODULE -DCC_USING_FENTRY -DKBUILD_MODNAME='"qp0"' \
 		-include linux/kconfig.h -include linux/compiler_types.h \
 		$$(for part in arch/x86/include include arch/x86/include/uapi include/uapi; do \
