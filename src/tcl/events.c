@@ -103,12 +103,29 @@ struct deferred {
     Tcl_Obj *script;
 };
 
+/* From the start of the list each time, as a script may close any port. */
+static Tcl_Obj *take_prompt_note(Tcl_Interp *interp)
+{
+    struct ibis_tcl_port *port = NULL;
+    if (Tcl_InterpDeleted(interp))
+        return NULL;
+    LIST_FOREACH (port, &ibis_state_of(interp)->ports, link)
+        if (!STAILQ_EMPTY(&port->prompt))
+            return take_note(port, false);
+    return NULL;
+}
+
 static int run_deferred(Tcl_Event *event, int flags)
 {
     const struct deferred *deferred = (const struct deferred *)event;
     if ((flags & TCL_FILE_EVENTS) == 0)
         return 0;
+    Tcl_Preserve(deferred->interp);
+    /* Queued events go before timers, so a run of them would keep a tap waiting without end. */
+    for (Tcl_Obj *script; (script = take_prompt_note(deferred->interp)) != NULL;)
+        evaluate(deferred->interp, script, IN_EVENT_LOOP);
     evaluate(deferred->interp, deferred->script, IN_EVENT_LOOP);
+    Tcl_Release(deferred->interp);
     return 1;
 }
 
