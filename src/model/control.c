@@ -4,6 +4,7 @@
 #include "mad/codec.h"
 #include "model/counters.h"
 #include "model/faults.h"
+#include "model/flights.h"
 #include "model/links.h"
 #include "model/modules.h"
 
@@ -70,6 +71,15 @@ static bool origin(const struct model_command *command)
         position++;
     fprintf(command->out, "%zu %d %" PRIu64, position, port->number,
             model_field(port, IBIS_PortInfo_LMC));
+    return true;
+}
+
+static bool hurry(const struct model_command *command)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < command->model->node_count; i++)
+        count += ibis_model_hurry_traps(command->model->nodes[i]);
+    fprintf(command->out, "%zu", count);
     return true;
 }
 
@@ -224,6 +234,8 @@ static const struct verb {
      "lists each node's name, GUID, type and number of ports"},
     {"origin", origin, NOWHERE, 0, 0, "",
      "gives the position, port and LMC at which programs attach unless told otherwise"},
+    {"hurry", hurry, NOWHERE, 0, 0, "",
+     "sends at once the traps that wait to be repressed, and gives their number"},
     {"unlink", ibis_model_unlink, MAYBE_PORTS, 0, 0, "NODE ?PORT?", "pulls cables"},
     {"relink", ibis_model_relink, MAYBE_PORTS, 0, 0, "NODE ?PORT?",
      "puts back cables that were pulled"},

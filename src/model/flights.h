@@ -67,6 +67,8 @@ void ibis_model_trap_local_change(struct model_port *end, uint16_t changes);
 void ibis_model_trap_bad_m_key(struct model_port *end, const struct model_flight *offender);
 void ibis_model_trap_bad_p_key(struct model_port *end, const struct model_flight *offender);
 void ibis_model_repeat_trap(struct model_flight *trap);
+/* Sends now, out of turn, each trap that waits to be repressed. Returns their number. */
+size_t ibis_model_hurry_traps(const struct model_node *node);
 /* Ends the trap that this TrapRepress names or, with NULL, all of the port's. */
 void ibis_model_repress(struct model_port *end, const uint8_t *mad);
 

@@ -51,6 +51,16 @@ void ibis_model_repeat_trap(struct model_flight *trap)
     *link = rest;
 }
 
+size_t ibis_model_hurry_traps(const struct model_node *node)
+{
+    size_t count = 0;
+    for (int number = 0; number <= node->port_count; number++)
+        for (const struct model_flight *trap = node->ports[number].traps; trap != NULL;
+             trap = trap->next_trap, count++)
+            send_copy(trap);
+    return count;
+}
+
 /* While a trap of its number is pending, a new one takes its place and waits for its turn. */
 static void raise_trap(struct model_port *end, uint16_t number, uint8_t type, uint8_t *notice)
 {

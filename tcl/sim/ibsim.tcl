@@ -151,6 +151,11 @@ proc ::ibis::sim::ibsim::settle {ibsim} {
     }
 }
 
+# ibsim sends each trap once, so none is left to come.
+proc ::ibis::sim::ibsim::hurry {ibsim} {
+    return 0
+}
+
 # The variables that put a libibumad program on this fabric, at the node ID.
 proc ::ibis::sim::ibsim::environment {ibsim id} {
     dict create LD_PRELOAD [Preload] IBSIM_SOCKNAME [dict get $ibsim socket] \

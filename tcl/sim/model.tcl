@@ -92,6 +92,11 @@ proc ::ibis::sim::model::settle {model} {
     return
 }
 
+# Sends the traps that would come later, and returns their number.
+proc ::ibis::sim::model::hurry {model} {
+    control $model hurry
+}
+
 # The model's own word for a node.
 proc ::ibis::sim::model::node {model name} {
     return #[dict get $model nodes [nodes::find $model $name] position]

@@ -56,6 +56,7 @@ proc ::ibis::sim::opensm::start {engine id options extraSettings} {
     dict set opensm preload $preload
     try {
         Follow $opensm 0 {}
+        TakeLateTraps $engine $opensm
     } on error {message options} {
         stop $engine $opensm
         return -options $options $message
@@ -71,8 +72,14 @@ proc ::ibis::sim::opensm::stop {engine opensm} {
 }
 
 # Returns when OpenSM has seen the fabric as it is now, and has come to rest.
-proc ::ibis::sim::opensm::sweep {opensm} {
+proc ::ibis::sim::opensm::sweep {engine opensm} {
     Follow $opensm end "resweep heavy"
+    TakeLateTraps $engine $opensm
+}
+
+# A trap that was lost comes again a second later. Its sweep would undo what the script set meanwhile.
+proc ::ibis::sim::opensm::TakeLateTraps {engine opensm} {
+    if {[engine $engine hurry]} {Follow $opensm end "resweep heavy"}
 }
 
 # A trap may start sweeps of its own, before or after ours. They run one at a time, so a light

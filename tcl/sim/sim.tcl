@@ -1,8 +1,8 @@
 # The verb `sim`, and the command that stands for one running simulator.
 #
-# An engine, ibsim or model, is a namespace with the procedures start, stop, settle, attachment,
-# environment, cable, loss, counter and console. Its `start` returns a dict for the others, with
-# engine, socket, nodes, origin, lmc, stage and patience (in seconds).
+# An engine, ibsim or model, is a namespace with the procedures start, stop, settle, hurry,
+# attachment, environment, cable, loss, counter and console. Its `start` returns a dict for the others,
+# with engine, socket, nodes, origin, lmc, stage and patience (in seconds).
 
 package provide ibis::sim $::ibis::version
 package require ibis::core
@@ -257,7 +257,7 @@ proc ::ibis::sim::Sweep {sim args} {
     # OpenSM outlives ibsim, and would take its silence for a port that is down.
     engine [Engine $sim] console ""
     set opensm [dict get $running $sim opensm]
-    if {$opensm ne ""} {opensm::sweep $opensm}
+    if {$opensm ne ""} {opensm::sweep [Engine $sim] $opensm}
 }
 
 proc ::ibis::sim::Options {sim given} {
