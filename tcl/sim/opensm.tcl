@@ -21,6 +21,8 @@ namespace eval ::ibis::sim::opensm {
         "INITIATING HEAVY" "LIGHT SWEEP COMPLETE" "SUBNET UP" "SM PORT DOWN" "ENTERING STANDBY"
         "ERRORS DURING"
     } |]
+    # The directories of those whose own port was down at the last sweep, as keys.
+    variable cutOff {}
 }
 
 # Starts OpenSM at the node ID, and returns once it has configured the fabric.
@@ -65,6 +67,8 @@ proc ::ibis::sim::opensm::start {engine id options extraSettings} {
 }
 
 proc ::ibis::sim::opensm::stop {engine opensm} {
+    variable cutOff
+    dict unset cutOff [dict get $opensm directory]
     process::stop $opensm
     # This clears its IsSM bit. After Ctrl-C or ibsim's death there is nothing left to keep tidy.
     catch {engine $engine settle}
@@ -79,29 +83,42 @@ proc ::ibis::sim::opensm::sweep {engine opensm} {
 
 # A trap that was lost comes again a second later. Its sweep would undo what the script set meanwhile.
 proc ::ibis::sim::opensm::TakeLateTraps {engine opensm} {
-    if {[engine $engine hurry]} {Follow $opensm end "resweep heavy"}
+    variable cutOff
+    if {![dict exists $cutOff [dict get $opensm directory]] && [engine $engine hurry]} {Follow $opensm end "resweep heavy"}
 }
 
 # A trap may start sweeps of its own, before or after ours. They run one at a time, so a light
 # sweep that finds nothing to do shows that they are over. A fabric with no switch has no light
 # sweeps, and one that loses SMPs may never come up: hence the two limits.
 proc ::ibis::sim::opensm::Follow {opensm from request} {
-    set log [open [file join [dict get $opensm directory] log]]
+    variable cutOff
+    set directory [dict get $opensm directory]
+    set log [open [file join $directory log]]
     try {
         if {$from eq "end"} {seek $log 0 end}
         if {$request ne ""} {process::tell $opensm $request}
         Await $opensm $log {INITIATING*}
+        # It says only once that its own port is down. After that, only the next sweep shows the end of one.
+        set asked [dict exists $cutOff $directory]
+        if {$asked} {process::tell $opensm "resweep light"}
         set attempts [set successes 0]
         while {$attempts < 10} {
-            switch -glob -- [Await $opensm $log *] {
+            set mark [Await $opensm $log *]
+            if {$mark eq "SM PORT DOWN" || $asked && $mark eq "INITIATING HEAVY"} {
+                dict set cutOff $directory {}
+                return
+            }
+            dict unset cutOff $directory
+            switch -glob -- $mark {
                 INITIATING* {incr attempts}
                 ERRORS* {process::tell $opensm "resweep heavy"}
                 "SUBNET UP" {
                     if {[incr successes] == 3} return
-                    process::tell $opensm "resweep light"
+                    if {!$asked} {process::tell $opensm "resweep light"}
                 }
                 default return
             }
+            set asked 0
         }
         ibis::warn "the simulator's OpenSM could not configure the whole fabric"
     } finally {
