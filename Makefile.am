@@ -54,7 +54,7 @@ include docs/local.mk
 include examples/local.mk
 
 # clang-tidy on every C file of the tree, whether or not this build compiles it. See also tidy-module.
-# Each file has its own run, because version 14 carries state from one file to the next, and crashes.
+# Each file has its own run, because version 14 carries state from one file to the next.
 .PHONY: tidy
 tidy: $(BUILT_SOURCES)
 	cd $(srcdir) && find src tests bench examples -name '*.c' \

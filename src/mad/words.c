@@ -206,7 +206,10 @@ bool ibis_read_hex(const char *text, const char *what, uint8_t *bytes, size_t ro
 
 static const char *name_in(const void *table, size_t row_size, int index)
 {
-    return *(const char *const *)((const char *)table + row_size * (size_t)index);
+    /* A cast in place of the copy makes clang-tidy 14 crash. */
+    const char *name = NULL;
+    memcpy(&name, (const char *)table + row_size * (size_t)index, sizeof name);
+    return name;
 }
 
 int ibis_find_word(const char *text, const void *table, size_t row_size)
