@@ -20,10 +20,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum {
-    LOOKAHEAD = 4,  /* queries given to the engine beyond its window, so that it never idles */
-    MOST_PASSES = 4 /* then a conflict stays a gap */
-};
+enum { MOST_PASSES = 4 }; /* then a conflict stays a gap */
 
 struct flight {
     struct ibis_transaction request;
@@ -149,7 +146,8 @@ static bool submit(struct ibis_walk *walk, struct query *query)
 static void fill_window(struct ibis_walk *walk)
 {
     const size_t window = ibis_port_smp_window(walk->sender.port);
-    size_t limit = window + LOOKAHEAD;
+    /* A whole window of replies may come in one turn of the engine, which must not idle then. */
+    size_t limit = 2 * window;
     /* Requests to dead nodes stay in flight, but leave the window. */
     if (walk->in_flight > window && ibis_port_starved(walk->sender.port, IBIS_CLASS_DIRECTED))
         limit = walk->in_flight + window;
