@@ -89,7 +89,7 @@ static bool is_readable(const struct ibis_collection *collection,
     if (layout->acts)
         return ibis_refuse(error, "reading %s changes the device, so only `ibis get` does it",
                            subject->name);
-    for (size_t i = 0; i < layout->modifier_count; i++) {
+    for (size_t i = 0; i < layout->modifier_count && ibis_layout_instances(layout) == 0; i++) {
         const struct ibis_modifier *part = &layout->modifiers[i];
         if (part->required && part != subject->selector &&
             (part->field != NULL || collection->modifiers == NULL))

@@ -8,7 +8,7 @@
 #include <strings.h>
 #include <sys/param.h>
 
-enum { FIRST_MULTICAST_LID = 0xc000, ALL_PORTS = 255 };
+enum { FIRST_MULTICAST_LID = 0xc000, ALL_PORTS = 255, MOST_INSTANCES = 1024 };
 enum { VENDOR_MELLANOX = 0x2c9, VENDOR_VOLTAIRE = 0x8f1, VENDOR_BULL = 0x119f };
 
 const char *const ibis_premise_names[IBIS_PREMISES] = {
@@ -231,6 +231,59 @@ static bool choose_class(struct ibis_subject *subject, const char *name, size_t 
            ibis_refuse(error, "%s is no attribute of class %s", layout->name.text, word);
 }
 
+/* A declaration may give a -min, and leave the default below it. */
+static uint64_t usual_value(const struct ibis_layout *layout, const struct ibis_modifier *part)
+{
+    return layout->built_in ? part->preset : MAX(part->preset, part->min);
+}
+
+static uint32_t held_width_of(const struct ibis_modifier *part)
+{
+    return part->field != NULL ? part->held_width : part->width;
+}
+
+/* How many values a fabric goes through, or 0 if it keeps to the usual one. */
+static uint64_t span_of(const struct ibis_layout *layout, const struct ibis_modifier *part)
+{
+    const bool ranged = !layout->built_in && part != ibis_port_modifier(layout) &&
+                        part->min <= part->max && part->max < ibis_bits_max(part->width) &&
+                        held_width_of(part) > 0 && part->max <= ibis_bits_max(held_width_of(part));
+    return ranged ? part->max - part->min + 1 : 0;
+}
+
+uint32_t ibis_layout_instances(const struct ibis_layout *layout)
+{
+    uint64_t count = 1;
+    bool required = false;
+    for (const struct ibis_modifier *part = layout->modifiers;
+         part < layout->modifiers + layout->modifier_count; part++) {
+        const uint64_t span = span_of(layout, part);
+        if (part->required && part != ibis_port_modifier(layout)) {
+            if (span == 0)
+                return 0;
+            required = true;
+        }
+        count = MIN(count * MAX(span, 1), MOST_INSTANCES + 1);
+    }
+    return count <= MOST_INSTANCES ? (uint32_t)count : !required;
+}
+
+static uint32_t instance_at(const struct ibis_extent *extent, uint32_t index)
+{
+    const struct ibis_layout *layout = extent->ranges;
+    uint64_t modifier = extent->first;
+    for (const struct ibis_modifier *part = layout->modifiers;
+         part < layout->modifiers + layout->modifier_count; part++) {
+        const uint32_t span = (uint32_t)span_of(layout, part);
+        if (span == 0)
+            continue;
+        modifier &= ~(ibis_bits_max(held_width_of(part)) << part->shift);
+        modifier |= (part->min + index % span) << part->shift;
+        index /= span;
+    }
+    return (uint32_t)modifier;
+}
+
 bool ibis_subject_named(const struct ibis_registry *registry, const char *name,
                         struct ibis_subject *subject, struct ibis_error *error)
 {
@@ -248,8 +301,8 @@ bool ibis_subject_named(const struct ibis_registry *registry, const char *name,
     for (size_t i = 0; i < layout->modifier_count; i++)
         if ((layout->modifiers[i].field == NULL || layout->modifiers[i].held_width > 0) &&
             &layout->modifiers[i] != subject->selector)
-            subject->preset |=
-                (uint32_t)(layout->modifiers[i].preset << layout->modifiers[i].shift);
+            subject->preset |= (uint32_t)(usual_value(layout, &layout->modifiers[i])
+                                          << layout->modifiers[i].shift);
     char plain[IBIS_STORED_NAME_SIZE];
     ibis_store_name_of(layout, subject->mgmt_class, plain);
     const int length =
@@ -282,7 +335,12 @@ struct ibis_extent ibis_subject_extent(const struct ibis_fabric *fabric,
 {
     const struct ibis_rule *rule = subject->rule;
     struct inquiry inquiry = {fabric, holder, {.count = 1, .first = subject->preset, .step = 1}};
-    const struct ibis_extent *extent = &inquiry.extent;
+    struct ibis_extent *extent = &inquiry.extent;
+    if (subject->layout != NULL && !subject->layout->built_in &&
+        ibis_layout_instances(subject->layout) > 1) {
+        extent->count = ibis_layout_instances(subject->layout);
+        extent->ranges = subject->layout;
+    }
     require(&inquiry, rule->only == 0 || rule->only == holder->node->type);
     if (subject->sums)
         require(&inquiry,
@@ -302,7 +360,9 @@ struct ibis_extent ibis_subject_extent(const struct ibis_fabric *fabric,
 bool ibis_extent_at(const struct ibis_extent *extent, uint32_t index, uint32_t *modifier)
 {
     const uint32_t run = extent->run != 0 ? extent->run : UINT32_MAX;
-    *modifier = extent->first + index / run * extent->run_step + index % run * extent->step;
+    *modifier = extent->ranges != NULL
+                    ? instance_at(extent, index)
+                    : extent->first + index / run * extent->run_step + index % run * extent->step;
     return index >= 32 || (extent->skipped >> index & 1) == 0;
 }
 

@@ -35,7 +35,13 @@ struct ibis_extent {
     uint32_t count, first, step;
     uint32_t run, run_step; /* after every `run` modifiers, the next run starts `run_step` higher */
     uint32_t skipped;       /* bits of the first indexes, for blocks that the port lacks */
+    const struct ibis_layout
+        *ranges; /* if set, its modifiers' ranges take the place of the steps */
 };
+
+/* How many readings a port has of a declared attribute: one for each value of the modifiers that
+ * have a range. 0 if a modifier is required, and a fabric cannot go through its values. */
+uint32_t ibis_layout_instances(const struct ibis_layout *layout);
 
 /* The name is a layout's, perhaps after "CLASS:", "AllPorts:" or "Earlier:". */
 bool ibis_subject_named(const struct ibis_registry *registry, const char *name,

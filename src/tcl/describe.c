@@ -1,6 +1,7 @@
 /* Layouts, classes and local ports as dicts. */
 #include "tcl/commands.h"
 
+#include "fabric/subject.h"
 #include "mad/spelling.h"
 #include "transport/choice.h"
 #include "transport/umad.h"
@@ -138,6 +139,7 @@ Tcl_Obj *ibis_cmd_layout(const struct ibis_layout *layout)
     ibis_dict_put(dict, "acts", ibis_new_number(layout->acts));
     ibis_dict_put(dict, "noread", ibis_new_number(layout->no_read));
     ibis_dict_put(dict, "builtin", ibis_new_number(layout->built_in));
+    ibis_dict_put(dict, "instances", ibis_new_number(ibis_layout_instances(layout)));
     ibis_dict_put(dict, "declared", ibis_new_number(!layout->built_in));
     if (layout->is_register)
         ibis_dict_put(dict, "register", ibis_new_number(layout->id));

@@ -3,6 +3,7 @@
 #include "fabric/routes.h"
 #include "fabric/store.h"
 #include "mad/carriers.h"
+#include "mad/keys.h"
 #include "transport/loop.h"
 
 #include <stdlib.h>
@@ -90,6 +91,32 @@ static bool enter_by_route(const struct ibis_fabric *fabric, const uint8_t *mad,
     return true;
 }
 
+/* Whether each index that a fabric does not tell apart has its usual value, as when it was saved.
+ */
+static bool has_usual_indexes(const struct ibis_layout *layout, const uint8_t *data)
+{
+    for (const struct ibis_modifier *part = layout->modifiers;
+         part < layout->modifiers + layout->modifier_count; part++)
+        if (part->field != NULL && part->held_width == 0 && part != ibis_port_modifier(layout) &&
+            ibis_bits_get(data, part->field->offset, part->width) != part->preset)
+            return false;
+    return true;
+}
+
+/* Any field of a vendor's Get may choose what the answer is about. */
+static bool asks_as_saved(const struct ibis_layout *layout, const uint8_t *data)
+{
+    static const uint8_t zeros[IBIS_MAD_SIZE];
+    uint8_t rest[IBIS_MAD_SIZE];
+    memcpy(rest, data, layout->size);
+    ibis_keys_clear(layout, rest, layout->size);
+    for (size_t i = 0; i < layout->modifier_count; i++)
+        if (layout->modifiers[i].field != NULL)
+            ibis_bits_set(rest, layout->modifiers[i].field->offset, layout->modifiers[i].width, 0);
+    return has_usual_indexes(layout, data) &&
+           (layout->built_in || memcmp(rest, zeros, layout->size) == 0);
+}
+
 /* Several layouts may describe one attribute, and it is held under the name of one. */
 static const struct ibis_layout *look_up(const struct snapshot *self, const uint8_t *mad,
                                          const struct ibis_node_port *entry,
@@ -104,11 +131,13 @@ static const struct ibis_layout *look_up(const struct snapshot *self, const uint
                                    ibis_mad_oui(mad)) ||
             mad[IBIS_AT_CLASS_VERSION] != version)
             continue;
+        const uint8_t *data = mad + ibis_layout_data_offset(layout, mgmt_class);
+        if (mgmt_class != IBIS_CLASS_SA && !asks_as_saved(layout, data))
+            continue;
         char name[IBIS_STORED_NAME_SIZE];
         int number;
-        const uint32_t modifier =
-            ibis_store_modifier_of(layout, (uint32_t)ibis_bytes_get(mad, IBIS_AT_MODIFIER, 4),
-                                   mad + ibis_layout_data_offset(layout, mgmt_class), &number);
+        const uint32_t modifier = ibis_store_modifier_of(
+            layout, (uint32_t)ibis_bytes_get(mad, IBIS_AT_MODIFIER, 4), data, &number);
         /* An adapter has its tables at the port that is entered, and takes port 0 for that too. */
         const bool is_table = layout->id == IBIS_P_KeyTable_ID ||
                               layout->id == IBIS_SLtoVLMappingTable_ID ||
@@ -217,18 +246,6 @@ static bool repeat_gap(struct snapshot *self, const struct ibis_packet *request,
                                                       : ": it could not be read at the time");
 }
 
-/* Whether the query asks for what was saved: by the usual value of each index that a fabric does
- * not tell apart, and for a block that was read because it holds a field. */
-static bool asks_as_saved(const struct ibis_layout *layout, const uint8_t *index, uint16_t block)
-{
-    for (const struct ibis_modifier *part = layout->modifiers;
-         part < layout->modifiers + layout->modifier_count; part++)
-        if (part->held_width == 0 && part != ibis_port_modifier(layout) &&
-            ibis_bits_get(index, part->field->offset, part->width) != part->preset)
-            return false;
-    return (size_t)block * IBIS_REGISTER_BLOCK_SIZE < ibis_register_extent(layout, index, NULL);
-}
-
 static bool answer_register(struct snapshot *self, const struct ibis_packet *request, uint8_t *mad,
                             const struct ibis_node_port *entry, const struct ibis_cargo *cargo,
                             struct ibis_error *error)
@@ -237,7 +254,10 @@ static bool answer_register(struct snapshot *self, const struct ibis_packet *req
     struct ibis_reading reading = {.cause = IBIS_GAP_UNREAD};
     uint8_t index[IBIS_MAX_REGISTER] = {0};
     memcpy(index, mad + cargo->start, cargo->room);
-    if (layout != NULL && asks_as_saved(layout, index, cargo->block)) {
+    /* Only the blocks that hold a field were read. */
+    if (layout != NULL && has_usual_indexes(layout, index) &&
+        (size_t)cargo->block * IBIS_REGISTER_BLOCK_SIZE <
+            ibis_register_extent(layout, index, NULL)) {
         int number;
         const uint32_t modifier = ibis_store_modifier_of(layout, 0, index, &number);
         if (number < 0)

@@ -163,6 +163,9 @@ proc ::ibis::fabric::diff::Plan {attribute} {
             }
             binary scan [Mask $layout $names] cu* named
             set plan [dict replace $plan mask [Mask $layout $left] named $named size [dict get $info size]]
+            foreach field [dict get $info fields] {
+                if {[dict get $field layout] ne "" || [llength [dict get $field when]]} {dict set plan varies 1}
+            }
         }
         dict set plans $attribute $plan
     }
@@ -253,6 +256,22 @@ proc ::ibis::fabric::diff::PortFields {attribute old before new after} {
     return $changes
 }
 
+# Sets to 1 those of BITS that a field of VALUE takes, in its variant and within other layouts.
+proc ::ibis::fabric::diff::NamedBits {attribute value base bits} {
+    foreach field [dict get [ibis attribute info $attribute] fields] {
+        dict with field {}
+        if {![dict exists $value $name]} continue
+        set at [expr {$base + $offset}]
+        foreach entry [if {$count} {dict get $value $name} {list [dict get $value $name]}] {
+            set bits [if {$layout ne ""} {NamedBits $layout $entry $at $bits} else {
+                string replace $bits $at [expr {$at + $width - 1}] [string repeat 1 $width]
+            }]
+            incr at $stride
+        }
+    }
+    return $bits
+}
+
 # A flat list of FIELD OLD NEW. Bits without a name are given by their byte.
 proc ::ibis::fabric::diff::UnlikeFields {attribute a b} {
     set plan [Plan $attribute]
@@ -260,6 +279,11 @@ proc ::ibis::fabric::diff::UnlikeFields {attribute a b} {
     set unlike {}
     if {$size && min([string length $a], [string length $b]) >= $size && max([string length $a], [string length $b]) <= 256} {
         lassign [lmap bytes [list $a $b] {ibis::attribute::decode [LayoutOf $attribute] $bytes}] was now
+        if {[dict exists $plan varies]} {
+            set bits [NamedBits [LayoutOf $attribute] $was 0 [NamedBits [LayoutOf $attribute] $now 0 [string repeat 0 2048]]]
+            binary scan [binary format B* $bits] cu* named
+            dict set plan named $named
+        }
         dict for {name field} [dict get $plan fields] {
             lassign [lmap side [list $was $now] {if {[dict exists $side $name]} {dict get $side $name}}] from to
             if {$from eq $to} continue
@@ -291,9 +315,5 @@ proc ::ibis::fabric::diff::UnlikeFields {attribute a b} {
 }
 
 proc ::ibis::fabric::diff::Shown {field value} {
-    switch -- [dict get $field type] {
-        hex {if {[string is entier -strict $value]} {format 0x%llx $value} else {set value}}
-        bytes {binary encode hex $value}
-        default {set value}
-    }
+    if {[dict get $field type] eq "hex" && [string is entier -strict $value]} {format 0x%llx $value} else {set value}
 }

@@ -13,16 +13,13 @@ namespace eval ::ibis::fabric {
     }
 }
 
-# Those attributes, and each declared one whose Get does not act and needs no more than a port.
+# Those attributes, and each declared one whose Get does not act and whose instances are known.
 proc ::ibis::fabric::harmless {} {
     variable harmless
     concat $harmless [lmap name [ibis attribute names] {
         set info [ibis attribute info $name]
         if {![dict get $info declared] || [dict get $info acts] || "Get" ni [dict get $info methods]
-                || [dict get $info classes] in {{} 3} || $name in $harmless
-                || 1 in [lmap modifier [dict get $info modifiers] {
-                    expr {[dict get $modifier required] && [dict get $modifier name] ne "port"}
-                }]} continue
+                || [dict get $info classes] in {{} 3} || $name in $harmless || ![dict get $info instances]} continue
         set name
     }]
 }

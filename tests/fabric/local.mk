@@ -1,6 +1,7 @@
 SUITES += \
 	tests/fabric/collect.test \
 	tests/fabric/changes.test \
+	tests/fabric/declared.test \
 	tests/fabric/descriptions.test \
 	tests/fabric/diff.test \
 	tests/fabric/dumps.test \
