@@ -60,6 +60,29 @@ static void mask_layout(struct record *record, const struct ibis_layout *layout,
     }
 }
 
+static bool displaces_key(const struct ibis_layout *layout, uint8_t mgmt_class)
+{
+    const size_t key_end = 8 * (ibis_class_of(mgmt_class)->key_offset + sizeof(uint64_t));
+    const uint32_t start = 8 * ibis_layout_data_offset(layout, mgmt_class);
+    for (size_t i = 0; i < layout->field_count; i++)
+        if (layout->fields[i].type != IBIS_TYPE_KEY && start + layout->fields[i].offset < key_end)
+            return true;
+    return false;
+}
+
+bool ibis_key_is_displaced(const struct ibis_registry *registry, uint8_t mgmt_class, uint16_t id)
+{
+    const struct ibis_class *facts = ibis_class_of(mgmt_class);
+    bool displaced = false;
+    if (facts->key == IBIS_KEY_NONE || ibis_class_lowest_offset(mgmt_class) > facts->key_offset)
+        return false;
+    for (const struct ibis_layout *layout = registry->newest; layout; layout = layout->older)
+        if (ibis_layout_describes(layout, mgmt_class, id, 0) &&
+            !(displaced = displaces_key(layout, mgmt_class)))
+            break;
+    return displaced;
+}
+
 void ibis_keys_mask(const struct ibis_registry *registry, const uint8_t *mad, size_t length,
                     uint8_t *copy, bool fill)
 {
@@ -69,14 +92,15 @@ void ibis_keys_mask(const struct ibis_registry *registry, const uint8_t *mad, si
     const size_t header_length = load(&record, mad, length, IBIS_MAD_SIZE);
     const uint8_t mgmt_class = record.data[IBIS_AT_CLASS];
     const struct ibis_class *facts = ibis_class_of(mgmt_class);
+    const uint16_t id = ibis_mad_attribute(record.data);
     static const uint8_t no_key[sizeof(uint64_t)];
     if (facts->key != IBIS_KEY_NONE &&
-        memcmp(record.data + facts->key_offset, no_key, sizeof no_key) != 0)
+        memcmp(record.data + facts->key_offset, no_key, sizeof no_key) != 0 &&
+        !ibis_key_is_displaced(registry, mgmt_class, id))
         memset(record.masked + facts->key_offset, fill ? UINT8_MAX : 0, sizeof no_key);
     memcpy(copy, record.masked, header_length);
 
     /* Several layouts may describe one attribute, and only one of them know its keys. */
-    const uint16_t id = ibis_mad_attribute(record.data);
     const uint32_t oui = facts->has_oui ? ibis_mad_oui(record.data) : 0;
     for (const struct ibis_layout *layout = registry->newest; layout; layout = layout->older) {
         if (ibis_layout_describes(layout, mgmt_class, id, oui))

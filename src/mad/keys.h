@@ -4,6 +4,9 @@
 
 #include "mad/layout.h"
 
+/* Whether the attribute's declared fields lie where its class usually has a key. */
+bool ibis_key_is_displaced(const struct ibis_registry *registry, uint8_t mgmt_class, uint16_t id);
+
 /*
  * Copies the MAD to `copy`, with every bit of a key that is not 0 set to `fill`, 0 or 1.
  * The MAD may be a whole RMPP message, or cut short anywhere.

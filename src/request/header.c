@@ -1,5 +1,6 @@
 /* The header and the address of any request. */
 #include "mad/codec.h"
+#include "mad/keys.h"
 #include "request/parser.h"
 
 #include <ibis/fields.h>
@@ -44,7 +45,10 @@ bool ibis_parse_header(struct ibis_parser *parser, uint64_t components)
     struct ibis_transaction *request = &parser->call->job.request;
     const struct ibis_class *facts = ibis_class_of(header->mgmt_class);
     uint64_t version = header->version, oui = header->oui, modifier = header->modifier;
-    header->key = ibis_port_settings(parser->port)->keys[facts->key];
+    const struct ibis_settings *settings = ibis_port_settings(parser->port);
+    const bool keyless =
+        ibis_key_is_displaced(settings->registry, header->mgmt_class, header->attribute);
+    header->key = keyless ? 0 : settings->keys[facts->key];
     if (!ibis_parse_option(parser, IBIS_OPTION_VERSION, 0, UINT8_MAX, &version) ||
         !ibis_parse_option(parser, IBIS_OPTION_OUI, 0, IBIS_MAX_OUI, &oui) ||
         !ibis_parse_option(parser, IBIS_OPTION_MODIFIER, 0, UINT32_MAX, &modifier) ||
@@ -62,8 +66,8 @@ bool ibis_parse_header(struct ibis_parser *parser, uint64_t components)
     if (!ibis_parse_address(parser))
         return false;
     ibis_transaction_init(request, header, &parser->address);
-    request->takes_key =
-        parser->given[IBIS_OPTION_M_KEY] == NULL && parser->given[IBIS_OPTION_KEY] == NULL;
+    request->takes_key = !keyless && parser->given[IBIS_OPTION_M_KEY] == NULL &&
+                         parser->given[IBIS_OPTION_KEY] == NULL;
     if (parser->given[IBIS_OPTION_VERSION] != NULL) /* 0 too, for testing an agent */
         request->mad[IBIS_AT_CLASS_VERSION] = header->version;
     if (header->mgmt_class == IBIS_CLASS_SA)

@@ -189,7 +189,7 @@ proc ::ibis::replay::Obstacle {held request header} {
     if {[dict exists $keyOptions $class]} {
         set option [dict get $keyOptions $class]
         set at [dict get [Class $class] keyoffset]
-        set inHeader [expr {$at in $masked || [string trim [string range $mad $at $at+7] \0] ne ""}]
+        set inHeader [expr {$at in $masked || $offset > $at && [string trim [string range $mad $at $at+7] \0] ne ""}]
         set masked [lmap byte $masked {if {$byte >= $at && $byte < $at + 8} continue; set byte}]
         set hasKey [expr {$option in $held}]
     }
@@ -201,6 +201,17 @@ proc ::ibis::replay::Obstacle {held request header} {
     }
 }
 
+# The fields of a directed request that its sender chose. In a capture of the wire, whose transaction
+# ids the kernel has completed, the hop pointer has moved on. A combined route starts at the sender's LID.
+proc ::ibis::replay::DirectedFields {request header} {
+    variable permissiveLid
+    set names {Direction DrDLID}
+    if {[dict get $header TransactionID] >> 32 == 0} {
+        lappend names HopPointer {*}[if {[dict get $request dlid] == $permissiveLid} {list DrSLID}]
+    }
+    dict filter $header key {*}$names
+}
+
 # The words of `send` for the request. The port supplies the key, the route and the transaction id.
 proc ::ibis::replay::Words {request header address} {
     variable ownHeader
@@ -208,6 +219,7 @@ proc ::ibis::replay::Words {request header address} {
     set facts [Class $class]
     set own [dict filter $header key {*}$ownHeader]
     if {$class in {1 129} && ($class == 129) != ("-dr" in $address)} {set own [dict remove $own ClassSpecific Reserved2]}
+    if {$class == 129 && "-dr" in $address} {set own [dict merge $own [DirectedFields $request $header]]}
     set mad [dict get $request mad]
     set offset [dict get $request offset]
     set end [expr {[string length $mad] > 256 ? "end" : [dict get $facts offset] + [dict get $facts size] - 1}]
