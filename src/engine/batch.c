@@ -121,3 +121,23 @@ void ibis_batch_cancel(struct ibis_batch *batch)
     while (!LIST_EMPTY(&batch->jobs))
         ibis_job_cancel(batch->port, LIST_FIRST(&batch->jobs));
 }
+
+static bool was_sent(const struct ibis_job *job)
+{
+    const struct ibis_change *change = job->change;
+    if (change != NULL && (!change->started || change->writing))
+        return change->started;
+    return job->request.progress.tries > 0;
+}
+
+void ibis_batch_cancel_unsent(struct ibis_batch *batch)
+{
+    stop_feeding(batch, &(struct ibis_result){.outcome = IBIS_CANCELLED});
+    /* From the start each time, as the end of one change may end the next. */
+    for (struct ibis_job *job = LIST_FIRST(&batch->jobs); job != NULL;) {
+        const bool spared = was_sent(job);
+        if (!spared)
+            ibis_job_cancel(batch->port, job);
+        job = spared ? LIST_NEXT(job, link) : LIST_FIRST(&batch->jobs);
+    }
+}

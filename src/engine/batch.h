@@ -37,6 +37,8 @@ struct ibis_batch {
 void ibis_batch_start(struct ibis_port *port, struct ibis_batch *batch);
 /* Delivers all that is left as cancelled. Harmless once the batch is done. */
 void ibis_batch_cancel(struct ibis_batch *batch);
+/* The same, but for the requests that have been sent, which run to their end. */
+void ibis_batch_cancel_unsent(struct ibis_batch *batch);
 
 bool ibis_job_submit(struct ibis_port *port, struct ibis_job *job, struct ibis_error *error);
 void ibis_job_cancel(struct ibis_port *port, struct ibis_job *job);

@@ -115,6 +115,8 @@ void ibis_port_unbind(struct ibis_port *port, struct ibis_handler *handler);
 bool ibis_port_send_response(struct ibis_port *port, const struct ibis_packet *packet,
                              struct ibis_error *error);
 
+/* The port is read-only until each hold has been lifted. */
+void ibis_port_hold_writes(struct ibis_port *port, bool hold);
 void ibis_port_add_tap(struct ibis_port *port, struct ibis_tap *tap);
 void ibis_port_remove_tap(struct ibis_tap *tap);
 

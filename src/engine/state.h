@@ -17,6 +17,7 @@ struct ibis_port {
     size_t pending;
     uint64_t completions;
     uint64_t dice;
+    uint32_t write_holds;
     bool failed;
     bool local_port_stale; /* a subnet manager may have changed its LID or its SM LID */
     struct ibis_error failure;

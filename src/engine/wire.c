@@ -25,14 +25,22 @@ bool ibis_may_send(const struct ibis_port *port, const uint8_t *mad, bool acts,
         *error = port->failure;
         return false;
     }
-    if ((!port->settings.read_only && port->transport->never_writes == NULL) ||
-        !(acts || ibis_writes(port, mad)))
+    const bool guarded = port->settings.read_only || port->write_holds > 0;
+    if ((!guarded && port->transport->never_writes == NULL) || !(acts || ibis_writes(port, mad)))
         return true;
     if (port->transport->never_writes != NULL)
         return ibis_fail(error, IBIS_FAULT_READONLY, "%s", port->transport->never_writes);
     const char *why = why_it_writes(port, mad);
     return ibis_fail(error, IBIS_FAULT_READONLY, "the port is read-only: %s",
                      why != NULL ? why : acting_get);
+}
+
+void ibis_port_hold_writes(struct ibis_port *port, bool hold)
+{
+    if (hold)
+        port->write_holds++;
+    else if (port->write_holds > 0)
+        port->write_holds--;
 }
 
 static void show_taps(struct ibis_port *port, const struct ibis_packet *packet, bool outgoing)

@@ -243,12 +243,12 @@ ibis_code ibis_cmd_batch(Tcl_Interp *interp, struct ibis_tcl_port *port, Tcl_Obj
     return start(interp, port, count, elements, command);
 }
 
-ibis_code ibis_cmd_cancel(Tcl_Interp *interp, Tcl_Obj *token)
+ibis_code ibis_cmd_cancel(Tcl_Interp *interp, Tcl_Obj *token, bool only_unsent)
 {
     struct run *run = ibis_handle_find(interp, run_kind.name, token);
     if (run == NULL)
         return TCL_ERROR;
-    ibis_batch_cancel(&run->batch);
+    (only_unsent ? ibis_batch_cancel_unsent : ibis_batch_cancel)(&run->batch);
     return TCL_OK;
 }
 

@@ -19,7 +19,7 @@ ibis_code ibis_cmd_call(Tcl_Interp *interp, struct ibis_tcl_port *port, Tcl_Obj 
 /* An empty command blocks. */
 ibis_code ibis_cmd_batch(Tcl_Interp *interp, struct ibis_tcl_port *port, Tcl_Obj *requests,
                          Tcl_Obj *command);
-ibis_code ibis_cmd_cancel(Tcl_Interp *interp, Tcl_Obj *token);
+ibis_code ibis_cmd_cancel(Tcl_Interp *interp, Tcl_Obj *token, bool only_unsent);
 ibis_code ibis_cmd_forget(Tcl_Interp *interp, Tcl_Obj *token);
 void ibis_cmd_set_default_port(Tcl_Interp *interp, Tcl_Obj *name);
 #ifndef SWIG
@@ -33,6 +33,9 @@ ibis_code ibis_cmd_run(Tcl_Interp *interp, struct ibis_tcl_port *port, Tcl_Obj *
 /* From now on, the port's handlers also run during any blocking call, and in serve_attended. */
 ibis_code ibis_cmd_attend(struct ibis_tcl_port *port);
 ibis_code ibis_cmd_serve_attended(Tcl_Interp *interp);
+void ibis_cmd_hold_writes(struct ibis_tcl_port *port, bool hold);
+/* How often a signal has cancelled the interpreter. Only the ibis program counts that. */
+uint32_t ibis_cmd_interrupt_count(Tcl_Interp *interp);
 
 /* decode.c. An empty selection is all fields. */
 ibis_code ibis_cmd_decode(Tcl_Interp *interp, const struct ibis_layout *layout, Tcl_Obj *bytes,

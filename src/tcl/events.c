@@ -47,8 +47,7 @@ static Tcl_Obj *take_note(struct ibis_tcl_port *port, bool patient_too)
     return script;
 }
 
-/* How often Ctrl-C has cancelled the interpreter. Only the ibis program counts that. */
-static unsigned interrupt_count(Tcl_Interp *interp)
+uint32_t ibis_cmd_interrupt_count(Tcl_Interp *interp)
 {
     const unsigned *count = Tcl_GetAssocData(interp, "ibis::interrupts", NULL);
     return count != NULL ? *count : 0;
@@ -72,12 +71,12 @@ enum occasion { IN_EVENT_LOOP, IN_CALL, IN_CALL_FOR_MODEL };
 static ibis_code evaluate(Tcl_Interp *interp, Tcl_Obj *script, enum occasion occasion)
 {
     Tcl_Preserve(interp);
-    const unsigned before = interrupt_count(interp);
+    const uint32_t before = ibis_cmd_interrupt_count(interp);
     ibis_code code =
         Tcl_InterpDeleted(interp) ? TCL_OK : Tcl_EvalObjEx(interp, script, TCL_EVAL_GLOBAL);
     /* The error alone does not tell: any `catch` in the script, or in Tcl's own, may swallow it. */
     const bool interrupted =
-        interrupt_count(interp) != before ||
+        ibis_cmd_interrupt_count(interp) != before ||
         (code == TCL_ERROR && ibis_failed_with(interp, "-errorcode", "TCL CANCEL*"));
     if (code == TCL_ERROR && !interrupted && occasion == IN_CALL_FOR_MODEL)
         report_at_once(interp, code);
@@ -279,6 +278,11 @@ Tcl_Obj *ibis_tcl_port_adopt(Tcl_Interp *interp, struct ibis_port *engine)
     STAILQ_INIT(&port->patient);
     LIST_INSERT_HEAD(&port->state->ports, port, link);
     return ibis_handle_create(interp, &kind, port);
+}
+
+void ibis_cmd_hold_writes(struct ibis_tcl_port *port, bool hold)
+{
+    ibis_port_hold_writes(port->engine, hold);
 }
 
 ibis_code ibis_cmd_attend(struct ibis_tcl_port *port)

@@ -3,7 +3,7 @@
 package provide ibis::core $::ibis::version
 
 namespace eval ::ibis {
-    namespace export announce handle library progress redraw refuse screenHeight unrepeated warn
+    namespace export announce handle interrupts library progress redraw refuse screenHeight tidyOnSignal unrepeated warn
 
     # Verb -> its declaration, once loaded.
     variable verbs {}
@@ -16,6 +16,9 @@ namespace eval ::ibis {
     variable onScreen {}
     # One that gets the fabric of each whole walk.
     variable onDiscovery {}
+    # One that makes SIGTERM and SIGHUP interrupt the script, and those to run before a signal ends it.
+    variable onTidier {}
+    variable tidiers {}
     # Whether someone sits at the prompt, and has read the earlier warnings.
     variable attended 0
     variable roundWarnings {}
@@ -53,6 +56,19 @@ proc ::ibis::progress {text} {
 proc ::ibis::warn {text} {
     variable onWarning
     if {[llength $onWarning]} {uplevel #0 [list {*}$onWarning $text]}
+    return
+}
+
+proc ::ibis::interrupts {} {
+    c::interrupt_count
+}
+
+proc ::ibis::tidyOnSignal {prefix} {
+    variable onTidier
+    variable tidiers
+    if {$prefix in $tidiers} return
+    lappend tidiers $prefix
+    if {[llength $onTidier]} {uplevel #0 $onTidier}
     return
 }
 

@@ -3,7 +3,7 @@
 package require ibis::core::options
 
 namespace eval ::ibis::port {
-    namespace export hasDefault
+    namespace export hasDefault readOnly
 
     variable handles {}     ;# port command -> C handle; ::ibis is the default port's
     variable commands {}    ;# C handle -> port command
@@ -30,6 +30,16 @@ proc ::ibis::handle {port} {
 proc ::ibis::port::hasDefault {} {
     variable handles
     dict exists $handles ::ibis
+}
+
+# Runs SCRIPT while the port refuses every write.
+proc ::ibis::port::readOnly {port script} {
+    variable commands
+    set handle [ibis::handle $port]
+    ibis::c::hold_writes $handle 1
+    try {uplevel 1 $script} finally {
+        if {[dict exists $commands $handle]} {ibis::c::hold_writes $handle 0}
+    }
 }
 
 proc ::ibis::port::CurrentDefaults {} {

@@ -263,10 +263,12 @@ ibis::verb cancel ibis::request::Cancel {
     group scripts
     examples {{% ibis cancel [ibis get NodeInfo -lid 999 -command puts]}}
     arguments TOKEN
+    options {{-unsent {} "let the requests that have been sent run to their end"}}
 }
 
 proc ::ibis::request::Cancel {port args} {
-    ibis::c::cancel [dict get [ibis::parse cancel $args] token]
+    set given [ibis::parse cancel $args]
+    ibis::c::cancel [dict get $given token] [dict get $given unsent]
 }
 
 ibis::verb await ibis::request::Await {

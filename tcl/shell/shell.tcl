@@ -15,6 +15,7 @@ proc ::ibis::shell::main {words} {
     output::attach
     MendExtremes
     c::catchSignals script
+    set ::ibis::onTidier {::ibis::shell::c::catchSignals verb}
     set ::argv0 [lindex $words 0]
     set ::tcl_interactive 0
     list script [list ::ibis::shell::SetUp [lrange $words 1 end]] ::ibis::shell::Begin
@@ -73,6 +74,7 @@ proc ::ibis::shell::SetUp {words} {
     if {"-port_num" in $words && [file tail $::argv0] eq "ibis"} BindPortNumber
     if {[c::columns 0] && ([c::columns 1] || [c::columns 2])} {
         package require ibis::shell::prompt
+        set ::ibis::onTidier {}
         return [prompt::job]
     }
     InputJob
@@ -170,6 +172,9 @@ proc ::ibis::shell::passedOn {message code} {
 proc ::ibis::shell::abandon {outcome} {
     if {[dict get $outcome -signal]} {
         output::complain "ibis: interrupted"
+        foreach prefix $::ibis::tidiers {
+            if {[catch {uplevel #0 $prefix} message]} {output::complain "ibis: $message"}
+        }
         c::dieOfSignal
         exit 1
     }

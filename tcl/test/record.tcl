@@ -29,6 +29,7 @@ proc ::ibis::test::keepCaptures {directory} {
     file mkdir $directory
     if {$own} {
         set source [file join $directory .all-[pid].pcap]
+        ibis::tidyOnSignal ::ibis::test::EndCaptures
         if {$port ne ""} {$port configure -capture $source}
         ibis defaults -capture $source
     }
@@ -94,7 +95,8 @@ proc ::ibis::test::TestBegins {command -} {
     variable running
     if {[incr depth] > 1} return
     set running [dict create name [lindex $command 1] began [clock microseconds] start [CaptureEnd] \
-        counts [array get ::tcltest::numTests] printed {} thrown {} reason "it was not chosen"]
+        counts [array get ::tcltest::numTests] printed {} thrown {} reason "it was not chosen" \
+        interrupts [ibis::interrupts]]
 }
 
 # Notes the reason for a skip, or the error that a body threw.
@@ -148,6 +150,8 @@ proc ::ibis::test::TestEnds {args} {
     # The package may have been loaded from within a test.
     if {$depth == 0 || [incr depth -1] > 0} return
     trace remove execution ::puts enter ::ibis::test::Printed
+    # tcltest takes Ctrl-C for the test's own error, and would go on to the next.
+    if {[ibis::interrupts] != [dict get $running interrupts]} {throw {TCL CANCEL ICANCEL} interrupted}
     set case [dict create name [dict get $running name] outcome {} lines {} notes {} \
         seconds [expr {([clock microseconds] - [dict get $running began]) / 1e6}]]
     if {[Counted Failed]} {

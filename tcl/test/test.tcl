@@ -13,6 +13,7 @@ namespace eval ::ibis::test {
     namespace export {[a-z]*}
 
     variable pollMs 50
+    variable trainingSeconds 60
     # The fixture's simulator and port, and the port options that were the defaults before.
     variable fixture {}
     # The changes that `restore` has yet to undo, the latest first.
@@ -291,6 +292,7 @@ proc ::ibis::test::Change {attribute address fields} {
     set before [concat {*}[lmap name $names {Field $attribute $bytes $name}]]
     set undo [list $port $attribute $address $before [Holder $port $attribute $address]]
     if {[dict exists $before M_Key]} {ibis::refuse "an M_Key may read as 0, so it cannot be restored"}
+    ibis::tidyOnSignal ::ibis::test::restore
     try {
         set reply [$port set $attribute {*}$address $fields]
     } trap {IBIS ARGUMENT} {message outcome} - trap {IBIS READONLY} {message outcome} {
@@ -302,6 +304,25 @@ proc ::ibis::test::Change {attribute address fields} {
     }
     set changes [linsert $changes 0 $undo]
     return $reply
+}
+
+# Returns what still differs. No Set gives a port a link: it is told to poll, and must then train.
+proc ::ibis::test::PutBack {port attribute address before} {
+    variable trainingSeconds
+    set trains [expr {$attribute eq "PortInfo" && [dict exists $before PortPhysicalState]
+        && [dict get $before PortPhysicalState] eq "LinkUp"}]
+    set fields $before
+    if {$trains} {set fields [dict replace [dict remove $before PortState] PortPhysicalState Polling]}
+    $port set $attribute {*}$address $fields
+    try {
+        eventually -within [expr {$trains ? $trainingSeconds : 0}] {
+            set differences [Differences $attribute [$port get $attribute {*}$address -raw] $before]
+            if {[llength $differences]} {Fail [join $differences {; }]}
+        }
+    } trap {IBIS ASSERT} message {
+        if {![info exists differences]} {return [list $message]}
+    }
+    return $differences
 }
 
 # Undoes the changes, the latest first, until KEEP are left. Each is tried, and read back.
@@ -317,8 +338,10 @@ proc ::ibis::test::restore {{keep 0}} {
             }
             # Writing a state that a port has already would be refused.
             if {![llength [Differences $attribute [$port get $attribute {*}$address -raw] $before]]} continue
-            $port set $attribute {*}$address $before
-            set differences [Differences $attribute [$port get $attribute {*}$address -raw] $before]
+            set differences [PutBack $port $attribute $address $before]
+        } trap {TCL CANCEL} {message outcome} {
+            set changes [linsert $changes 0 $undo]
+            return -options $outcome $message
         } on error message {
             set differences [list $message]
         }

@@ -212,7 +212,7 @@ proc ::ibis::soak::Run {port given talliesName gapsName beganName} {
     }
 }
 
-# The results of the requests. Those that are not done at the time UNTIL are cancelled. Without
+# The results of the requests. Those that have not been sent at the time UNTIL are cancelled. Without
 # requests, it only waits.
 proc ::ibis::soak::Await {port requests until} {
     set wake [namespace current]::wake([info cmdcount])
@@ -226,7 +226,7 @@ proc ::ibis::soak::Await {port requests until} {
     try {
         if {$token ne "" || $timer ne ""} {vwait $wake}
         if {$token ne "" && ![llength [set $wake]]} {
-            $port cancel $token
+            $port cancel $token -unsent
             while {![llength [set $wake]]} {vwait $wake}
         }
         set token ""

@@ -75,7 +75,8 @@ proc isBounded {modifier} {
 }
 
 # The attribute's sites: one with the defaults, and one for each end of a declared range. A modifier
-# that has no -max may have any number of values, and one called `port` has the node's ports.
+# that has no -max may have any number of values, and one called `port` has the node's ports,
+# or those that its place named.
 proc Instances {attribute} {
     set base {}
     set changes {}
@@ -83,7 +84,8 @@ proc Instances {attribute} {
         dict with modifier {}
         set values [list [expr {$required ? $min : max($min, $default)}] {*}[if {[isBounded $modifier]} {list $min $max}]]
         if {$name eq "port"} {
-            set values [expr {[ownPort] ? [ownPort] : [list 1 [dict get [fields NodeInfo] NumPorts]]}]
+            set values [expr {[ownPort] ? [ownPort] : [llength $::ibis::tool::conform::run(named)]
+                ? $::ibis::tool::conform::run(named) : [list 1 [dict get [fields NodeInfo] NumPorts]]}]
         }
         dict set base -$name [lindex $values 0]
         foreach value $values {lappend changes [list -$name $value]}
@@ -242,6 +244,19 @@ proc Planted {value path new} {
     if {[string is digit $step]} {lreplace $value $step $step $inner} {dict replace $value $step $inner}
 }
 
+# A Set of FIELDS must leave each other setting as it was, unless the two share bits or a variant.
+proc SparesOthers {site fields before after} {
+    set attribute [lindex $site 0]
+    set expected [ibis attribute decode $attribute [ibis attribute encode $attribute $fields \
+        [ibis attribute encode $attribute $before]] -numeric]
+    foreach field [dict get [layout $attribute] fields] {
+        set name [dict get $field name]
+        if {[dict exists $fields $name] || [llength [dict get $field when]] || $name ni [writing::fields $attribute]
+            || [Settled $field [dig $after $name]] eq [Settled $field [dig $expected $name]]} continue
+        expect 0 {[describe $site $fields] also changed $name from [shortly [dig $before $name]] to [shortly [dig $after $name]]}
+    }
+}
+
 # Of an array it tries the first and the last entry.
 proc TryField {attribute name kind} {
     set tried 0
@@ -256,9 +271,10 @@ proc TryField {attribute name kind} {
             foreach entry [lsort -unique [list [lindex $entries 0] [lindex $entries end]]] {
                 lassign $entry path field
                 foreach new [Values $field $kind [dig $value $path]] {
-                    set fields [dict filter [Planted [dict get [Read $site] value] $path $new] key $name]
+                    set before [dict get [Read $site] value]
+                    set fields [dict filter [Planted $before $path $new] key $name]
                     switch -- $kind {
-                        set {keeps $site $fields [list $path]}
+                        set {SparesOthers $site $fields $before [keeps $site $fields [list $path]]}
                         illegal {rejects $site $fields}
                         readonly {ignores $site $fields $path}
                     }

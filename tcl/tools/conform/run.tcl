@@ -92,7 +92,8 @@ proc Run {name check} {
         set node [fields NodeInfo]
         set own [ownPort]
         set numbers [expr {$own || [dict get $node NodeType] != 2 ? $own : [range 0 [expr {min(254, [dict get $node NumPorts])}]]}]
-        apply [dict get $check lambda] $node [expr {[dict get $node NodeType] == 2}] $own $numbers
+        set body [list apply [dict get $check lambda] $node [expr {[dict get $node NodeType] == 2}] $own $numbers]
+        if {$run(writes) || [dict exists $check ours] && [dict get $check ours]} $body else {ibis::port::readOnly $run(port) $body}
         if {[llength $run(missed)]} {skip "not all was read: [lindex $run(missed) 0]"}
     } trap {CONFORM SKIP} message {
         set row [dict replace $row status skip message $message]

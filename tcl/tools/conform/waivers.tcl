@@ -16,12 +16,16 @@ proc readWaivers {file names} {
         set text [string trim $text " \t\u00a0\ufeff,;\""]
         if {$text eq "" || [string index $text 0] eq "#"} continue
         if {[llength $waivers] == 10000} {ibis::refuse "$label has more than 10,000 waivers"}
-        regexp {^([^\s\u00a0,;:@#"]*)(?:\s*@\s*([^\s\u00a0"]*[^\s\u00a0,;:"]))?[\s\u00a0,;:#"]*(.*)$} $text - pattern node reason
+        lassign [SplitWaiver $text] pattern node reason
         set checks [if {[string length $pattern] < 200 && [regexp -all {\*} $pattern] < 6} {
             lsearch -all -inline -nocase $names $pattern
         }]
         # A spreadsheet has the names of its columns in the first row.
-        if {![llength $waivers] && [string tolower $pattern] in {check checks name test}} continue
+        if {![llength $waivers] && [string tolower $pattern] in {check checks name test}} {
+            if {![regexp -nocase {\m(nodes?|places?|guids?)\M} $reason]} continue
+            ibis::refuse "$label, line $line: a node has no column of its own; write CHECK@NODE"
+        }
+        if {$node eq "@"} {ibis::refuse "$label, line $line: no node follows the @"}
         if {![llength $checks]} {
             ibis::refuse "$label, line $line: no check matches [ibis::quote $pattern][ibis::suggestion $pattern $names].\
                 A line starts with a check's name, or with # for a comment"
@@ -30,6 +34,20 @@ proc readWaivers {file names} {
             node $node reason [regsub -all {\s+} $reason " "] file $label]
     }
     return $waivers
+}
+
+# The pattern, the node and the reason in a line. The node is empty if there is no @, and @ if that leads nowhere.
+proc SplitWaiver {text} {
+    regexp {^([^\s\u00a0,;:@#"]*)[\s\u00a0,;:"]*(.*)$} $text - pattern rest
+    set node {}
+    if {[string index $rest 0] eq "@"} {
+        set node @
+        # A route has commas, and a switch's description a semicolon. Anywhere else they end a cell.
+        foreach form {{"+([^"]+)} {'([^']+)'} {(\d+(?:,[\d*]+)+)(?![^\s\u00a0,;:"])} {((?:MF0;)?[^\s\u00a0,;"]*[^\s\u00a0,;:"])}} {
+            if {[regexp -nocase "^@\\s*${form}(.*)\$" $rest - node rest]} break
+        }
+    }
+    list $pattern $node [string trimleft $rest " \t\u00a0,;:#\""]
 }
 
 proc Covers {waiver place} {

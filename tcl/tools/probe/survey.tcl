@@ -220,7 +220,8 @@ proc ::ibis::probe::Fault {row awake} {
     if {$result eq "malformed"} {return [list malformed error "$subject: $cause"]}
     # Linux sets the bit for its connection manager, which takes no Get.
     if {$claimed eq "1" && $class ne "CM" && ($result eq "silent"
-            || $result eq "refused" && ($modifier ne "" || $status in $lacking || $claim eq "mandatory"))} {
+            || $result eq "refused" && ($modifier ne "" || $status in $lacking || $claim eq "mandatory"
+                || ![dict exists $row otherwise]))} {
         return [list claimed error "$subject is claimed ($claim), but [expr {$result eq "silent"
             ? "there is no answer: $cause" : "the answer is [Answer $row]"}]"]
     }
@@ -257,6 +258,8 @@ proc ::ibis::probe::Class {port given factsName ways class oui opening resultNam
     set rows [if {![IsSmp $class]} {list $opening}]
     foreach row [Ask $port [Attributes $given $facts $class $oui $address] result] {
         set values [Joined [Ask $port [Modifiers $facts $row] result]]
+        # The refusal may be only of the modifier that was tried first.
+        if {"answers" in [lmap value $values {dict get $value result}]} {dict set row otherwise answers}
         lappend rows $row {*}$values
     }
     return $rows
@@ -287,7 +290,7 @@ proc ::ibis::probe::Survey {port given target resultName} {
     foreach rows $classes {
         set awake [expr {"answers" in [lmap row $rows {dict get $row result}]}]
         foreach row $rows {
-            set shown [dict merge $who [dict remove $row request info plain value cause]]
+            set shown [dict merge $who [dict remove $row request info plain value cause otherwise]]
             if {[dict get $row modifier] ne ""} {dict lappend result modifiers $shown} else {
                 dict lappend result attributes [dict remove $shown modifier first last]
             }
