@@ -2,10 +2,13 @@
 
 #include <stdlib.h>
 
-/* The number of switches on the way, or 0 if the packet does not arrive. */
-static uint32_t length_of(const struct ibis_routing *routing, uint32_t at, uint32_t lid)
+/* The number of switches on the way, or 0 if the packet does not arrive or a table is `unread`. */
+static uint32_t length_of(const struct ibis_routing *routing, uint32_t at, uint32_t lid,
+                          bool *unread)
 {
     for (uint32_t length = 1; length <= routing->switch_count; length++) {
+        if ((*unread = routing->switches[at].unicast == NULL))
+            return 0;
         const uint32_t channel = ibis_channel_toward(routing, at, lid);
         at = routing->onward[channel];
         if (at >= routing->switch_count)
@@ -26,8 +29,10 @@ static void count_lid(const struct ibis_routing *routing, struct ibis_balance *b
         const uint32_t sources = routing->switches[leaf].host_count - is_home;
         if (sources == 0)
             continue;
-        uint32_t length = length_of(routing, leaf, lid);
-        *(length > 0 ? &balance->lengths[length] : &balance->lost) += sources;
+        bool unread = false;
+        uint32_t length = length_of(routing, leaf, lid, &unread);
+        uint64_t *failed = unread ? &balance->unknown : &balance->lost;
+        *(length > 0 ? &balance->lengths[length] : failed) += sources;
         for (uint32_t at = leaf; length > 0; length--) {
             const uint32_t channel = ibis_channel_toward(routing, at, lid);
             balance->paths[channel] += sources;

@@ -71,7 +71,8 @@ struct ibis_balance {
     uint64_t *paths;        /* for each channel */
     uint32_t *destinations; /* for each channel, the LIDs that those paths lead to */
     uint64_t *lengths;      /* by the number of switches on the way, up to `switch_count` */
-    uint64_t lost;          /* those that do not arrive, or meet a table that was not read */
+    uint64_t lost;          /* those that do not arrive */
+    uint64_t unknown;       /* those that meet a table that was not read */
 };
 
 bool ibis_balance_count(const struct ibis_routing *routing, struct ibis_balance *balance,

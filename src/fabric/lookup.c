@@ -4,12 +4,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { MOST_LIDS_OF_A_PORT = 128 };
 enum name_part { WHOLE_NAME, FIRST_WORD };
 
-/* Tags from here on are a node's instance. */
-enum { BY_INSTANCE = IBIS_ADDRESS_KINDS };
+/* More tags of the index: all holders of a LID that has several, and from there on a node's
+ * instance. */
+enum { BY_SHARED_LID = IBIS_ADDRESS_KINDS, BY_INSTANCE };
 
 static unsigned last_addressed_port(const struct ibis_node *node)
 {
@@ -63,14 +65,37 @@ static bool spans_node_guids(const struct ibis_index_item *item)
     return item != NULL;
 }
 
+/* The ports that have this LID as their first, and then those whose LMC reaches it. */
+static bool index_lid_holders(struct ibis_fabric *fabric, const struct ibis_index_item **holders,
+                              uint64_t lid, uint8_t most_lmc)
+{
+    bool overlaps = false;
+    for (uint64_t offset = MIN(lid, UINT64_C(1) << most_lmc); offset-- > (overlaps ? 0 : 1);)
+        for (const struct ibis_index_item *item =
+                 ibis_index_find(&fabric->addresses, IBIS_BY_LID, lid - offset);
+             item != NULL; item = item->older) {
+            if (offset >> ((const struct ibis_node_port *)item->object)->lmc != 0)
+                continue;
+            if (!ibis_index_add(&fabric->addresses, BY_SHARED_LID, lid, item->object))
+                return false;
+            overlaps = true;
+        }
+    if (overlaps)
+        *holders = ibis_index_find(&fabric->addresses, BY_SHARED_LID, lid);
+    return true;
+}
+
 static bool note_duplicate(struct ibis_fabric *fabric, const struct ibis_node_port *port,
-                           enum ibis_address_kind kind, struct ibis_error *error)
+                           enum ibis_address_kind kind, uint8_t most_lmc, struct ibis_error *error)
 {
     const uint64_t value = address_of(port, kind);
     const struct ibis_index_item *item =
         value != 0 ? ibis_index_find(&fabric->addresses, kind, value) : NULL;
-    if (item == NULL || item->object != port || item->older == NULL ||
-        (kind == IBIS_BY_PORT_GUID && !spans_node_guids(item)))
+    if (item == NULL || item->object != port)
+        return true;
+    if (kind == IBIS_BY_LID && !index_lid_holders(fabric, &item, value, most_lmc))
+        return ibis_fail_memory(error);
+    if (item->older == NULL || (kind == IBIS_BY_PORT_GUID && !spans_node_guids(item)))
         return true;
     struct ibis_duplicate *duplicates =
         ibis_grow(fabric->duplicates, fabric->duplicate_count, &fabric->duplicate_room,
@@ -87,9 +112,12 @@ static bool note_duplicate(struct ibis_fabric *fabric, const struct ibis_node_po
 
 bool ibis_lookup_prepare(struct ibis_fabric *fabric, struct ibis_error *error)
 {
+    uint8_t most_lmc = 0;
     /* Backwards, so that each key's items come out in the fabric's order. */
     for (size_t i = fabric->node_count; i-- > 0;) {
         fabric->nodes[i]->instance = 0;
+        for (unsigned number = 0; number <= last_addressed_port(fabric->nodes[i]); number++)
+            most_lmc = MAX(most_lmc, fabric->nodes[i]->ports[number].lmc);
         if (!index_addresses(fabric, fabric->nodes[i]))
             return ibis_fail_memory(error);
     }
@@ -100,7 +128,7 @@ bool ibis_lookup_prepare(struct ibis_fabric *fabric, struct ibis_error *error)
             return ibis_fail_memory(error);
         for (unsigned number = 0; number <= last_addressed_port(node); number++)
             for (enum ibis_address_kind kind = 0; kind < IBIS_ADDRESS_KINDS; kind++)
-                if (!note_duplicate(fabric, &node->ports[number], kind, error))
+                if (!note_duplicate(fabric, &node->ports[number], kind, most_lmc, error))
                     return false;
     }
     return true;

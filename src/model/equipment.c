@@ -239,8 +239,11 @@ static void copy_identity(struct model_node *node, const struct ibis_node *sourc
 static bool copy_node(struct ibis_model *model, const struct ibis_node *source,
                       struct ibis_error *error)
 {
-    struct model_node *node = ibis_model_add_node(
-        model, ibis_node_name(source), source->type == IBIS_SWITCH, source->port_count, error);
+    /* Not its alias: scripts and the built-in faults name it alike with any name map. */
+    const bool described = source->description != NULL && source->description[0] != '\0';
+    struct model_node *node =
+        ibis_model_add_node(model, described ? source->description : ibis_node_name(source),
+                            source->type == IBIS_SWITCH, source->port_count, error);
     if (node == NULL)
         return false;
     const uint64_t spare = FIRST_SPARE_GUID + ((uint64_t)source->position << 8);

@@ -137,8 +137,11 @@ static void describe_balance(const struct ibis_routing *routing, const struct ib
         if (!ibis_leads_on(routing, channel))
             continue;
         ibis_append(refs, ibis_new_number(ibis_exit_of(routing->channels[channel])));
-        ibis_append(paths, ibis_new_number(balance->paths[channel]));
-        ibis_append(lids, ibis_new_number(balance->destinations[channel]));
+        const bool read =
+            routing->switches[routing->channels[channel]->node->position].unicast != NULL &&
+            routing->switches[routing->onward[channel]].unicast != NULL;
+        ibis_append(paths, read ? ibis_new_number(balance->paths[channel]) : Tcl_NewObj());
+        ibis_append(lids, read ? ibis_new_number(balance->destinations[channel]) : Tcl_NewObj());
     }
     for (uint32_t length = 1; length <= routing->switch_count; length++) {
         if (balance->lengths[length] == 0)
@@ -147,6 +150,7 @@ static void describe_balance(const struct ibis_routing *routing, const struct ib
         ibis_append(hops, ibis_new_number(balance->lengths[length]));
     }
     ibis_dict_put(result, "lost", ibis_new_number(balance->lost));
+    ibis_dict_put(result, "unknown", ibis_new_number(balance->unknown));
 }
 
 ibis_code ibis_cmd_routing_balance(Tcl_Interp *interp, const struct ibis_fabric *fabric,

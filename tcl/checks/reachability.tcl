@@ -46,7 +46,7 @@ ibis::checks::define reachability {
         set others [$fabric column label [lrange $refs 1 end]]
         set isProtected [llength [$fabric filter [$fabric column node.ref $refs] {PortInfo.M_KeyProtectBits >= 2}]]
         found error [lindex $refs 0] "the link is up, but [lindex $owner 0] does not answer[if {[llength $others]} {
-            string cat " here or behind " [few $others]}]" -over $refs \
+            string cat " here or behind " [few $others] [if {[lindex $owner 1] eq ""} {string cat "; that may be several switches"}]}]" -over $refs \
             -gaps [concat {*}[lmap ref $refs {dict get $silent $ref}]] -advice [expr {$isProtected
                 ? "ports here are protected: give --key-file the subnet manager's guid2mkey"
                 : "see whether it is still booting or has another M_Key; if neither, its agent hangs: restart its driver, or the node"}]

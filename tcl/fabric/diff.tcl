@@ -52,7 +52,24 @@ proc ::ibis::fabric::diff::Both {port given oldVariable newVariable body} {
 proc ::ibis::fabric::diff::ReadAsIn {old new attributes {refs {}}} {
     variable fresh
     set wanted [lmap name $attributes {if {[Holds $old $name] || $name eq "SMInfo" && [IsSnapshot $old]} {set name} else continue}]
-    if {$fresh && [llength $wanted]} {$new collect $wanted {*}[if {[llength $refs]} {list $refs}] -optional}
+    if {!$fresh || ![llength $wanted]} return
+    if {[llength $refs] || ![IsPartial $old $wanted]} {
+        $new collect $wanted {*}[if {[llength $refs]} {list $refs}] -optional
+        return
+    }
+    foreach name $wanted {
+        set asked [$old select -where [list $name@cause ne unread]]
+        $new collect $name [lmap id [$old column node $asked] number [$old column port $asked] {
+            try {$new ref -id $id -port $number} trap {IBIS ARGUMENT} {} continue
+        }] -optional
+    }
+}
+
+# Whether a snapshot was of some places only, so that a node was asked for none of the attributes.
+proc ::ibis::fabric::diff::IsPartial {fabric attributes} {
+    set refs [$fabric select]
+    set asked [concat {*}[lmap name $attributes {$fabric filter $refs [list $name@cause ni {unread unsupported}]}]]
+    expr {[llength [$fabric select nodes -of $asked]] < [llength [$fabric select nodes]]}
 }
 
 proc ::ibis::fabric::diff::compare {old new} {

@@ -49,7 +49,12 @@ proc ::ibis::tool::hosts::Row {fabric host refs} {
     }]
     set inactive [llength [$fabric filter $refs {link.state ni {Active {}}}]]
     set remarks [if {$inactive} {list "[count $inactive port] not Active"}]
-    if {!$named} {lappend remarks [string trimright "unnamed: [regsub -all { +} [string trim [lindex $names 0]] { }]" ": "]}
+    if {!$named && [llength [$fabric filter $refs {NodeDescription@cause ni {{} unread}}]]} {
+        set named {}
+        lappend remarks "its name was not read"
+    } elseif {!$named} {
+        lappend remarks [string trimright "unnamed: [regsub -all { +} [string trim [lindex $names 0]] { }]" ": "]
+    }
     if {[llength [lsort -unique $names]] < [llength $names]} {lappend remarks "its adapters' names repeat"}
     set peers [lsort -dictionary -unique [lmap name [$fabric column peer.name $refs] id [$fabric column peer $refs] {
         if {$id eq ""} continue

@@ -16,7 +16,7 @@ proc ::ibis::tool::ping::Verb {port args} {
     set saved [expr {[$port configure -transport] eq "snapshot"}]
     ibis::report::build ping $args report {
         set targets [if {[dict exists $given fabric]} {Mapped $port $given $report} else {Located $port $places $report}]
-        set targets [Addressed $port $targets [dict get $given smp]]
+        set targets [Addressed $port $targets [dict get $given smp] $report]
         try {
             Rounds $port $targets [expr {$saved ? 1 : $rounds}] $pause sent times
         } trap {TCL CANCEL} {message options} {
@@ -75,7 +75,7 @@ proc ::ibis::tool::ping::Mapped {port given report} {
 }
 
 # Adds the `request`, and what it goes `by`. A port without a LID can still be reached by its route.
-proc ::ibis::tool::ping::Addressed {port targets smp} {
+proc ::ibis::tool::ping::Addressed {port targets smp report} {
     set infos [batch $port "Reading LIDs" [lmap target $targets {
         if {![dict exists $target route]} continue
         list get PortInfo -dr [dict get $target route] -fields LID
@@ -88,6 +88,10 @@ proc ::ibis::tool::ping::Addressed {port targets smp} {
                 dict set target lid [dict get $info value LID]
             } elseif {!$smp && ![dict get $target direct] && [dict exists $info value]} {
                 dict set target problem "it has no LID: has a subnet manager run?"
+            } elseif {!$smp && ![dict get $target direct] && ![dict exists $target lid]} {
+                set gap "[dict get $target place] is asked only by its route, since its LID was not read: [dict get $info cause]"
+                ibis::warn $gap
+                $report gap $gap
             }
         }
         if {[dict exists $target route] && ($smp || [dict get $target direct] || ![dict exists $target lid])} {

@@ -128,7 +128,27 @@ proc ::ibis::tool::shape::Uplinks {names trunks hosts unread} {
                 {*}[if {[llength $fewer]} {list advice "check its cables to [Few $fewer]"}]]
         }
     }
+    lappend findings {*}[Stranded $names $trunks $uplinks $unread]
     concat [lsort -dictionary -index 7 $findings] {*}[lmap level [dict values $norms] {ShortGroups $names $level $unread}]
+}
+
+# A switch with no uplink at all is in no group. Its like are those that serve the same switches below.
+proc ::ibis::tool::shape::Stranded {names trunks uplinks unread} {
+    set siblings {}
+    dict for {id counts} $uplinks {
+        set below [lsort [dict keys [dict remove [dict get $trunks $id] {*}[dict keys $counts]]]]
+        if {[llength $below]} {dict lappend siblings $below $id}
+    }
+    concat {*}[lmap group [dict values $siblings] {
+        set sums [lmap id $group {Sum [dict get $uplinks $id]}]
+        if {2 * [llength [lsearch -all -exact $sums 0]] > [llength $sums]} continue
+        set usual [Usual [lsearch -all -inline -not -exact $sums 0]]
+        lmap id $group has $sums {
+            if {$has || [dict exists $unread $id]} continue
+            Finding uplinks "0 of $usual uplinks" "it has 0 uplinks, where similar switches have $usual" \
+                node $id name [dict get $names $id] advice "check its cables to the switches above it"
+        }
+    }]
 }
 
 # The labels of the switches to which these uplinks are fewer than the pattern's, and more.

@@ -6,7 +6,7 @@ package require ibis::tools::top::rank
 namespace eval ::ibis::tool::top {
     variable usualWait 2000
     variable usualRows 10
-    # How long a LID is trusted to belong to the same port.
+    # How long a LID is trusted to belong to the same port, while its counters give no cause for doubt.
     variable trustMs 60000
     variable gapsOnScreen 2
 }
@@ -54,7 +54,8 @@ proc ::ibis::tool::top::Watch {report fabric ports given} {
             set refs [counters::sweep $fabric [counters::countable $fabric $ports] -keep {*}[lrepeat $trusting -trust]]
             set height [ibis::screenHeight]
             set rows [expr {$height ? $height : $usualRows}]
-            if {$round} {set frame [frame $fabric $refs [dict merge [list rows $rows] $given] 1 gained]}
+            if {$round} {set frame [CheckedFrame $fabric $refs $earlier [dict merge [list rows $rows] $given] gained]}
+            set earlier $refs
         }]
         if {$round} {
             dict set frame gaps [concat $undiscovered $missed]
@@ -69,6 +70,28 @@ proc ::ibis::tool::top::Watch {report fabric ports given} {
     ibis::progress ""
     if {$height && $round > 1} {ibis::redraw ""}
     return $frame
+}
+
+# A LID that has passed to another port gives wild gains. So a port whose errors grow is asked who it is. All are
+# if one is another, if one has fallen silent since the reading EARLIER, or if a count has gone down.
+proc ::ibis::tool::top::CheckedFrame {fabric refs earlier given gainedVariable} {
+    upvar 1 $gainedVariable gained
+    set before $gained
+    if {[llength $refs] >= [llength $earlier] && ![HasGoneDown $fabric $refs]} {
+        set frame [frame $fabric $refs $given 1 gained]
+        set growing [lmap {ref sums} $gained {if {[dict exists $before $ref] && [dict get $before $ref] eq $sums} continue; set ref}]
+        if {[llength [counters::countable $fabric $growing -again]] == [llength $growing]} {return $frame}
+    }
+    set gained $before
+    frame $fabric [counters::countable $fabric $refs -again] $given 1 gained
+}
+
+proc ::ibis::tool::top::HasGoneDown {fabric refs} {
+    foreach name {PortXmitBytes PortRcvBytes} {
+        lassign [lmap prefix {{} Earlier:} {lindex [counters::values $fabric $refs $name $prefix] 1 0}] news olds
+        foreach new $news old $olds {if {$new ne "" && $old ne "" && $new < $old} {return 1}}
+    }
+    return 0
 }
 
 proc ::ibis::tool::top::Show {report frame height} {

@@ -68,6 +68,12 @@ proc ::ibis::tool::check::isAt {fabric finding nodes} {
     return 0
 }
 
+# A node that does not answer is no place of the fabric, but its finding may know its name.
+proc ::ibis::tool::check::SilentNames {finding} {
+    if {[dict get $finding check] ne "reachability" || ![regexp {but "(.+?)".*? does not answer} [dict get $finding message] - name]} return
+    lmap word [list $name [ibis::place::hostname $name]] {string tolower $word}
+}
+
 # Returns the findings that are left, those that are accepted, and the accepts that match nothing.
 proc ::ibis::tool::check::accepted {fabric findings accepts} {
     set index -1
@@ -75,7 +81,7 @@ proc ::ibis::tool::check::accepted {fabric findings accepts} {
         set place [dict get $accept place]
         if {![info exists resolved($place)]} {
             set resolved($place) [if {[string tolower $place] ni {* fabric}} {
-                try {ibis::place::nodes $fabric [list $place]} trap {IBIS ARGUMENT} {} {}
+                try {ibis::place::nodes $fabric [list $place]} trap {IBIS ARGUMENT} {} {} trap {IBIS TIMEOUT} {} {}
             }]
         }
         set idle([incr index]) $accept
@@ -85,7 +91,8 @@ proc ::ibis::tool::check::accepted {fabric findings accepts} {
     foreach finding $findings {
         set refs [concat [dict get $finding farref] [dict get $finding over]]
         set ids [if {[llength $accepts]} {
-            list * [if {[dict get $finding node] eq ""} {list fabric} else {dict get $finding node}] {*}[$fabric column node $refs]
+            list * [if {[dict get $finding node] eq ""} {list fabric} else {dict get $finding node}] {*}[$fabric column node $refs] \
+                {*}[SilentNames $finding]
         }]
         set isTaken 0
         foreach index [concat {*}[lmap id $ids {if {[info exists candidates($id)]} {set candidates($id)}}]] {

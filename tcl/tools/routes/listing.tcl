@@ -19,13 +19,15 @@ proc ::ibis::tool::routes::addEntries {report fabric multicast chosen} {
         set refs [lmap exit $exits switch $switches count [$fabric column node.ports $switches] {
             expr {$exit - $switch > $count ? $switch : $exit}
         }]
-        lassign [dict values [$fabric columns {node name peer.label state} $refs]] ids names peers states
-        set rows [lmap exit $exits ref $refs lids $texts id $ids name $names peer $peers state $states {
+        lassign [dict values [$fabric columns {node name peer.label state stale peer.stale} $refs]] ids names peers states nears fars
+        set rows [lmap exit $exits ref $refs lids $texts id $ids name $names peer $peers state $states near $nears far $fars {
             set number [expr {$exit & 255}]
             if {[dict size $chosen] && (![dict exists $chosen $id]
                 || [llength [dict get $chosen $id]] && $number ni [list {*}[dict get $chosen $id] $noRoute])} continue
             if {$number == $noRoute} {
                 lassign {{} {} "not read"} number peer lids
+            } elseif {$number && $ref == $exit && ($near || $far eq "1")} {
+                set peer "an unread node"
             } elseif {$peer eq ""} {
                 set peer [expr {$number == 0 ? "itself"
                     : $ref == $exit && $state ni {Down {}} || [info exists isUnread($id,$number)] ? "an unread node" : "nothing"}]

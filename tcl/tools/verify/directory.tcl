@@ -23,12 +23,12 @@ proc ::ibis::tool::verify::deviceOf {node} {
 oo::class create ::ibis::tool::verify::Directory {
     # `named` has the nodes of each whole name or GUID, and `devices` the {NODE PART} pairs of each
     # host or chassis. `taken` has the switches that are known by their cables.
-    variable nodes peers dark hasGaps named devices parts taken
+    variable nodes peers dark undescribed hasGaps named devices parts taken
 
     constructor {fabric} {
         namespace path [list {*}[namespace path] ::ibis::tool::verify ::ibis::tool]
         set nodes [$fabric nodes]
-        lassign {} peers dark named devices parts taken positions
+        lassign {} peers dark undescribed named devices parts taken positions
         foreach node $nodes {
             set position [dict size $positions]
             dict set positions [dict get $node id] $position
@@ -43,6 +43,7 @@ oo::class create ::ibis::tool::verify::Directory {
         foreach at $refs far [$fabric column peer.ref $refs] {dict set peers $at $far}
         set hasGaps [expr {[dict get [$fabric summary] gaps] > 0}]
         foreach gap [$fabric gaps] {
+            if {[dict get $gap attribute] eq "NodeDescription"} {dict set undescribed [dict get $gap node] {}}
             if {![dict exists $positions [dict get $gap node]] || [dict get $gap port] in {{} 0}} continue
             dict set dark [expr {[dict get $positions [dict get $gap node]] << 8 | [dict get $gap port]}] {}
         }
@@ -76,6 +77,11 @@ oo::class create ::ibis::tool::verify::Directory {
 
     # Whether something that was not read may be cabled there.
     method isDark {port} {expr {[dict exists $dark $port] && ![dict exists $peers $port]}}
+
+    # Whether its description was not read, and no name map stands in.
+    method isUndescribed {port} {
+        expr {[dict exists $undescribed [dict get [my node $port] id]] && [dict get [my node $port] name] eq ""}
+    }
 
     method hasGaps {} {return $hasGaps}
 

@@ -202,6 +202,7 @@ proc ::ibis::tool::verify::Fault {directory cable} {
     foreach port $ports {
         if {[dict exists [$directory peers] $port]} {
             set peer [dict get [$directory peers] $port]
+            if {[llength $ports] == 1 && [$directory isUndescribed $peer]} {return unread}
             if {[llength $ports] == 1 && ![$directory isSwitch $peer] && [$directory isNameless $peer]} {
                 return unnamed
             }

@@ -64,6 +64,8 @@ proc ::ibis::tool::verify::parsePlan {text folder notesVariable} {
 }
 
 proc ::ibis::tool::verify::Cells {line separator} {
+    # A comment may follow the last port. Some switches have such a sign in their descriptions, but after no port.
+    if {[string first # $line] > 0} {regsub {([,;|\t/]\s*\d+|^\S+\s+\d+\s+\S+\s+\d+)\s+#\s.*$} $line {\1} line}
     if {[string first \" $line] < 0 && $separator ne " "} {
         return [lmap cell [split $line $separator] {string trim $cell}]
     }
@@ -208,10 +210,19 @@ proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
     lassign [Layout $lines] separator columns number
     set headings [Cells [lindex $lines $number-1] $separator]
     lassign $columns aColumn aLabelColumn bColumn bLabelColumn
+    # Where the first column only counts the cables, and each row starts with #, that is no comment.
+    set numbered [expr {0 ni $columns && [lsearch -regexp [lrange $lines $number end] {^[\s"]*[^\s"#,;|].*[,;|\t]\s*\S}] < 0}]
     lmap line [lrange $lines $number end] {
         incr number
         set cells [Cells $line $separator]
-        if {$cells eq $headings || [regexp {^#(?!N/A|[A-Z/0]+[!?])} [lindex $cells 0]]} continue
+        if {$cells eq $headings} continue
+        if {[regexp {^#(?!N/A|[A-Z/0]+[!?])} [lindex $cells 0]]} {
+            if {0 in $columns || ![regexp {^#\s?\w*\d$} [lindex $cells 0]] || [lindex $cells $bColumn] eq ""} continue
+            if {!$numbered} {
+                lappend notes "line $number: it starts with #, so it is left out as a comment"
+                continue
+            }
+        }
         set filled [llength [lsearch -all -not -exact $cells ""]]
         set row [lmap column $columns {lindex $cells $column}]
         lassign $row a aLabel b bLabel
