@@ -1,5 +1,6 @@
 /* The requests that name an attribute: get, set, clear, query and delete. */
 #include "mad/codec.h"
+#include "mad/spelling.h"
 #include "request/parser.h"
 
 #include <stdlib.h>
@@ -52,8 +53,12 @@ static bool read_modifier(struct ibis_parser *parser, const struct ibis_modifier
             value = field->constants[i].value;
             word = NULL;
         }
-    if (!ibis_read_number(word, name, modifier->min, modifier->max, &value, parser->error))
+    if (!ibis_read_number(word, name, modifier->min, modifier->max, &value, parser->error)) {
+        unsigned offered = 0;
+        for (size_t i = 0; field != NULL && i < field->constant_count; i++)
+            ibis_offer_name(parser->error, word, field->constants[i].name.text, &offered);
         return false;
+    }
     patch->exact_modifier |= word != NULL && modifier->set_if != NULL;
     if (field != NULL)
         ibis_patch_bits(patch, field->offset, field->width, value);

@@ -88,7 +88,7 @@ proc ::ibis::checks::found {severity refs message args} {
     variable current
     set given [ibis::parseWith {} {
         {-advice TEXT {} {}} {-node} {-causes KINDS {} {}} {-over REFS {} {}} {-follows KINDS {} {}}
-        {-about REF {} {}} {-like TEXT {} {}} {-gaps MESSAGES {} {}}
+        {-about REF {} {}} {-affects REFS {} {}} {-like TEXT {} {}} {-gaps MESSAGES {} {}}
     } $args {found SEVERITY REFS MESSAGE ?-option ...?}]
     set finding [dict merge [ibis::report::finding $current(name) $severity $message] [dict remove $given node] \
         {ref {} farref {} far {}}]
@@ -106,9 +106,13 @@ proc ::ibis::checks::found {severity refs message args} {
     }
 }
 
-# Adds a finding that another tool has made. ARGS are options of `found`.
+# Adds a finding that another tool has made, or one for each of its `refs`. ARGS are options of `found`.
 proc ::ibis::checks::adopt {finding args} {
     variable current
+    if {[dict exists $finding each]} {
+        tailcall found [dict get $finding severity] [dict get $finding refs] [dict get $finding each] \
+            -advice [dict get $finding advice] {*}$args
+    }
     lassign [lmap key {node port} {dict get $finding $key}] id number
     set ref [if {$id eq ""} {string cat fabric} else {$current(fabric) ref -id $id}]
     # A route may name a port that its switch lacks.

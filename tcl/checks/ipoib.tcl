@@ -31,8 +31,10 @@ ibis::checks::define ipoib {
         set members [if {[dict exists $memberships $partition]} {concat {*}[dict values [dict get $memberships $partition]]}]
         set needed [expr {[string match *Gb/s $rate] ? [scan $rate %f] : 0}]
         set slowest Inf
-        dict for {traits refs} [$fabric group {link.gbps PortInfo.MTUCap planes} $members] {
-            lassign $traits gbps most planes
+        dict for {traits refs} [$fabric group {link.gbps PortInfo.MTUCap PortInfo.NeighborMTU planes} $members] {
+            lassign $traits gbps most agreed planes
+            # A value outside the enumeration reads as its number.
+            if {$agreed ne "" && $agreed >= 256 && $agreed < $most} {set most $agreed}
             set gbps [expr {$gbps * max(1, [llength $planes])}]
             set slowest [expr {min($slowest, $gbps)}]
             if {$gbps < $needed} {

@@ -1,6 +1,6 @@
 ibis::checks::define partitions {
     summary "Hosts are in the default partition, and switches let their partitions through"
-    order 120  needs P_KeyTable
+    order 120  needs P_KeyTable  gather 2
 } {
     package require ibis::tools::partitions
     foreach finding [ibis::tool::partitions::findings $fabric] {adopt $finding -follows guids}

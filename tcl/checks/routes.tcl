@@ -25,7 +25,12 @@ ibis::checks::define routes {
             if {[$fabric column type $owner] ne "Switch"} {lappend options -about $owner}
             lappend options -follows {unconfigured guids lids link-state}
         }
-        adopt $finding {*}$options
+        set affected [lmap end $path {$fabric ref -id [dict get $end node]}]
+        if {$kind ne "credit-loop"} {
+            if {![info exists owners]} {set owners [dict get [$fabric routing tables -unicast] owners]}
+            foreach lid $lids {if {[dict exists $owners $lid]} {lappend affected [dict get $owners $lid]}}
+        }
+        adopt $finding {*}$options -affects $affected
     }
     string cat [count $switches table] $remark
 }

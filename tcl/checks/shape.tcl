@@ -8,6 +8,7 @@ ibis::checks::define shape {
     foreach finding $findings {
         # Switches that lack their cables to the same switch have one cause.
         adopt $finding -like [dict filter $finding key message advice] \
+            -affects [if {[dict exists $finding nodes]} {lmap id [dict get $finding nodes] {$fabric ref -id $id}}] \
             -follows [if {[dict get $finding check] eq "uplinks"} {list lost-link guids}]
     }
     # Without a whole leaf, or one of the top switches, a tree is still even. Only the counters remember it.

@@ -316,8 +316,12 @@ proc ::ibis::request::Complete {verb args} {
     }
     if {[catch {ibis::c::layout [lindex [ibis::result::Spelt $verb $args] 0]} layout]} return
     set candidates {}
+    set indexed [lmap modifier [dict get $layout modifiers] {
+        if {[string equal -nocase -[dict get $modifier name] [lindex $args end]]} {dict get $modifier field} else continue
+    }]
     foreach field [dict get $layout fields] {
         set names [dict keys [concat [dict get $field enum] [dict get $field flags]]]
+        if {[dict get $field name] in $indexed} {return $names}
         if {[llength $names] && "-fields" ni $args
             && [string equal -nocase [dict get $field name] [lindex $args end]]} {
             return $names

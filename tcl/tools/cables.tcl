@@ -65,10 +65,11 @@ proc ::ibis::tool::cables::Add {report fabric refs descriptions named countsVari
     foreach key [dict keys [lindex $rows 0]] {dict set columns $key [lmap facts $rows {dict get $facts $key}]}
     if {![llength $rows]} return
     $report add cables -columns [dict remove $columns limits]
+    set width [tcl::mathfunc::max 4 {*}[lmap power [concat {*}[dict get $columns rx] {*}[dict get $columns tx]] {string length $power}]]
     set signals [lmap facts $rows label [dict get $columns label] {
         set cells [lmap key {rx tx rawber effectiveber symbolber} {dict get $facts $key}]
         if {[join $cells ""] eq ""} continue
-        list $label {*}[lmap lanes [lrange $cells 0 1] {join [lmap power $lanes {format %5s $power}]}] {*}[lrange $cells 2 end]
+        list $label {*}[lmap lanes [lrange $cells 0 1] {join [lmap power $lanes {format %*s $width $power}]}] {*}[lrange $cells 2 end]
     }]
     $report add signals -lists $signals
 }

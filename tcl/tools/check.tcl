@@ -79,8 +79,21 @@ proc ::ibis::tool::check::Outcomes {fabric site definitions} {
     dict map {name -} $definitions {dict get $outcomes $name}
 }
 
+# A word that is no place may be a check's name with a slip in it.
+proc ::ibis::tool::check::Nodes {fabric places} {
+    try {ibis::place::nodes $fabric $places} trap IBIS {message options} {
+        foreach place $places {
+            set near [lindex [ibis::nearest $place [dict keys [ibis::checks::all]]] 0]
+            if {$near ne "" && [string first [ibis::quote $place] $message] >= 0} {
+                ibis::refuse "[ibis::quote $place] is no place and no check; try $near"
+            }
+        }
+        return -options $options $message
+    }
+}
+
 proc ::ibis::tool::check::Fill {report fabric site places given} {
-    set nodes [if {[llength $places]} {ibis::place::nodes $fabric $places}]
+    set nodes [if {[llength $places]} {Nodes $fabric $places}]
     set definitions [ibis::checks::all]
     if {[llength [dict get $site only]]} {set definitions [dict filter $definitions key {*}[dict get $site only]]}
     $report adapt [list checks [dict keys $definitions]]
@@ -99,7 +112,8 @@ proc ::ibis::tool::check::Fill {report fabric site places given} {
     lassign [accepted $fabric $findings [if {!$isRaw} {dict get $site accepts}]] findings taken idle
     if {[llength $places]} {
         set findings [lmap finding $findings {
-            if {[dict get $finding node] ne "" && ![isAt $fabric $finding $nodes]} continue
+            if {[dict get $finding node] ne "" && ![isAt $fabric $finding $nodes]
+                && ![dict size [dict filter $nodes key "" {*}[$fabric column node [dict get $finding affects]]]]} continue
             set finding
         }]
     }
@@ -232,7 +246,7 @@ proc ::ibis::tool::check::Layout {args} {
 }
 
 proc ::ibis::tool::check::Complete {args} {
-    if {[lindex $args end] in {-only -skip}} {dict keys [ibis::checks::all]}
+    if {[lindex $args end] in {-only -skip} || ![string match -* [lindex $args end]]} {dict keys [ibis::checks::all]}
 }
 
 ibis::verb check ::ibis::tool::check::Verb [list \

@@ -98,11 +98,13 @@ proc ::ibis::tool::partitions::Findings {fabric keys isWhole} {
     }] error "not in the default partition, so cut off from the subnet administrator" $sweep]
     lappend findings {*}[Filters $fabric $keys $hosts]
     # A full member may be among what was not read.
-    if {!$isWhole || [dict get [$fabric summary] gaps] || [dict size $keys] < [llength [$fabric select endports]]} {
-        return $findings
-    }
-    dict for {partition members} [members $keys] {
+    set isRead [expr {![dict get [$fabric summary] gaps] && [dict size $keys] >= [llength [$fabric select endports]]}]
+    dict for {partition members} [if {$isWhole} {members $keys}] {
         if {[llength [dict get $members full]]} continue
+        if {!$isRead} {
+            $fabric miss "partition $partition has no full member among the ports that were read"
+            continue
+        }
         lappend findings [ibis::report::finding partitions warning "partition $partition has only limited members,\
             and those cannot talk to each other" advice "see whether its full member is down, or make one full"]
     }
@@ -145,12 +147,12 @@ proc ::ibis::tool::partitions::Filters {fabric keys hosts} {
     return $findings
 }
 
-# One finding for all the ports, at the first.
+# One finding for all the ports, at the first. For `check`, it has their `refs`, and the message for `each`.
 proc ::ibis::tool::partitions::At {fabric refs severity what advice} {
     set more [expr {[llength $refs] - 1}]
     lmap row [rowsOf [ibis::fabric::findings $fabric [lrange $refs 0 0] partitions $severity \
         [lrepeat [expr {$more >= 0}] "it [expr {$more ? "and [count $more {other port}] are" : "is"}] $what"]]] {
-        dict replace $row advice $advice
+        dict replace $row advice $advice refs $refs each "it is $what"
     }
 }
 

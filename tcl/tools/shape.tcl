@@ -7,7 +7,8 @@ namespace eval ::ibis::tool::shape {
     namespace export findings groups
 }
 
-# Returns the findings `uplinks` and `rail`. Each has a few words for a picture as `brief`.
+# Returns the findings `uplinks` and `rail`. Each has a few words for a picture as `brief`, and
+# one about a whole group has its `nodes`.
 proc ::ibis::tool::shape::findings {fabric} {
     lassign {} names trunks hosts adapters
     set refs [$fabric select nodes]
@@ -174,9 +175,10 @@ proc ::ibis::tool::shape::ShortGroups {names norms unread} {
         lassign $norm has hosts group
         if {$has >= $most || 2 * $has < $most || 2 * $hosts < $mostHosts || [llength $group] < 2
             || 2 * [llength $group] < [llength $mostGroup] || [dict exists $unread [lindex $group 0]]} continue
-        Finding uplinks "$has of $most uplinks" "it and [expr {[llength $group] - 1}] more beside it have\
+        set finding [Finding uplinks "$has of $most uplinks" "it and [expr {[llength $group] - 1}] more beside it have\
             [count $has uplink] each, where similar switches have $most" node [lindex $group 0] \
-            name [dict get $names [lindex $group 0]] advice "look for a switch above them that is off"
+            name [dict get $names [lindex $group 0]] advice "look for a switch above them that is off"]
+        dict set finding nodes $group
     }
 }
 

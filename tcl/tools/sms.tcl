@@ -78,17 +78,21 @@ proc ::ibis::tool::sms::Findings {fabric rows} {
         PortInfo.MasterSMLID ne [dict get $master lid]]]
     dict for {lid refs} [$fabric group PortInfo.MasterSMLID $strays] {
         set more [expr {[llength $refs] - 1}]
-        lappend findings [At [lindex [rowsOf [$fabric columns {node name port} [lrange $refs 0 0]]] 0] warning \
-            "[expr {$more ? "it and [count $more {other port}] take" : "it takes"}] LID $lid for the master,\
-            which is at LID [dict get $master lid]" "have the master sweep; OpenSM does so on SIGHUP"]
+        set what "LID $lid for the master, which is at LID [dict get $master lid]"
+        set finding [At [lindex [rowsOf [$fabric columns {node name port} [lrange $refs 0 0]]] 0] warning \
+            "[expr {$more ? "it and [count $more {other port}] take" : "it takes"}] $what" "have the master sweep; OpenSM does so on SIGHUP"]
+        lappend findings [dict replace $finding refs $refs each "it takes $what"]
     }
     return $findings
 }
 
 # The master may be among what was not read.
 proc ::ibis::tool::sms::Masterless {fabric rows} {
-    if {[dict get [$fabric summary] gaps]
-            || [llength [$fabric select endports -where {SMInfo@cause ni {{} unsupported}}]]} return
+    if {[llength [$fabric select endports -where {SMInfo@cause ni {{} unsupported}}]]} return
+    if {[dict get [$fabric summary] gaps]} {
+        $fabric miss "no master subnet manager is among the ports that were read"
+        return
+    }
     if {![llength $rows]} {
         return [list [ibis::report::finding sm error "no subnet manager runs" advice "start one, such as opensm"]]
     }

@@ -8,8 +8,12 @@ namespace eval ::ibis::tool::cables {
     # NVIDIA's own tools use these: ibdiagnet the rate, and UFM the temperature.
     variable limits {ber 5e-12 temperature 70}
     variable correctedTwice {HDR NDR XDR}
-    # The reasons for being down that blame the module or the cable, with what to do.
+    # Both ends are there, and fail to train or do not match.
+    variable trainingCodes {5 6 7 8 9 10 11 12 13}
+    # The reasons for being down that blame the module or the cable, with what to do. A failed
+    # negotiation is none of them, since a far end that is switched off may cause it too.
     variable troubles {
+        training "reseat or replace the cable, and compare the speeds and error correction of both ends"
         15   "clean the connectors, or replace the cable"
         1027 "seat the module again, or replace it"
         1029 "use a cable that the device supports"
@@ -82,9 +86,11 @@ proc ::ibis::tool::cables::Heat {facts limit} {
     set degrees [dict get $facts temperature]
     if {$degrees eq ""} return
     set advice "check the fans and the air flow"
-    lassign [if {[dict exists $facts limits temperature]} {dict get $facts limits temperature}] - alarm
+    lassign [if {[dict exists $facts limits temperature]} {dict get $facts limits temperature}] low alarm
     if {$alarm ne "" && $degrees > $alarm} {
         list modules error "the module is at $degrees C, above its own limit of [format %g $alarm]" $advice
+    } elseif {$low ne "" && $low < $alarm && $degrees < $low} {
+        list modules error "the module is at $degrees C, below its own limit of [format %g $low]" "check the cooling, or replace the module"
     } elseif {$degrees > $limit} {
         list modules warning "the module is at $degrees C, above [format %g $limit]" $advice
     }
@@ -93,8 +99,10 @@ proc ::ibis::tool::cables::Heat {facts limit} {
 # A port that is down has one finding at most.
 proc ::ibis::tool::cables::Trouble {facts heat} {
     variable troubles
-    if {![dict exists $troubles [dict get $facts code]]} {return $heat}
-    list modules error "the port is down: [dict get $facts reason]" [dict get $troubles [dict get $facts code]]
+    variable trainingCodes
+    set code [expr {[dict get $facts code] in $trainingCodes ? "training" : [dict get $facts code]}]
+    if {![dict exists $troubles $code]} {return $heat}
+    list modules error "the port is down: [dict get $facts reason]" [dict get $troubles $code]
 }
 
 # A link that is narrower than its module leaves lanes dark, and which ones is not known.

@@ -174,6 +174,10 @@ proc ::ibis::tool::verify::Absence {directory unit ends} {
     append message [expr {$count > 1 ? ", so $count planned cables are missing" : ", so its planned cable is missing"}]
     set advice [expr {$count > 1 ? "check that $device has power, and its name in the plan"
         : "connect [EndLabel $directory $far] to [EndLabel $directory $lost], and check that it has power"}]
+    if {$isThere && $count == 1 && "[dict get $lost label][dict get $far label]" eq "" && [$directory has [lindex [dict get $far unit] 0]]} {
+        set message "no cable joins [EndLabel $directory $lost] and [EndLabel $directory $far]"
+        set advice "connect them"
+    }
     if {[llength $strangers]} {
         append message "; in its place [expr {[llength $strangers] > 1 ? "are" : "is"}] " \
             [join [lrange $strangers 0 2] ", "] [expr {[llength $strangers] > 3 ? " and more" : ""}]

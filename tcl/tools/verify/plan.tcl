@@ -8,6 +8,7 @@ namespace eval ::ibis::tool::verify {
     variable maxLine 4096
     variable separators [list , \t \; | " "]
     variable deviceWords {device|node|switch|hostname|host|system|server|description|desc|name|guid}
+    variable sides {|a|b|z|1|2|from|to|src|dst|source|dest|destination|start|end|local|remote|peer|near|far|left|right}
 }
 
 # Returns a dict of `label`, the file's name for messages, `form` and `cables`.
@@ -97,6 +98,7 @@ proc ::ibis::tool::verify::Records {lines} {
 # The columns of the first device, its port, the second device and its port, if these are headings.
 proc ::ibis::tool::verify::Headings {cells} {
     variable deviceWords
+    variable sides
     set headings [lmap cell $cells {regsub -all {^#?\s*fields:|[^a-z0-9]} [string tolower $cell] ""}]
     set ndt {StartDevice StartPort EndDevice EndPort}
     set columns [lmap name $ndt {lsearch -exact $headings [string tolower $name]}]
@@ -105,7 +107,6 @@ proc ::ibis::tool::verify::Headings {cells} {
     }
     if {-1 ni $columns} {return $columns}
 
-    set sides {|a|b|z|1|2|from|to|src|dst|source|dest|destination|start|end|local|remote|peer|near|far|left|right}
     lassign {} devices ports
     set at -1
     foreach heading $headings {
@@ -117,6 +118,9 @@ proc ::ibis::tool::verify::Headings {cells} {
         } elseif {$device ne "" || [regexp {^[a-z]+$} $before$after]} {
             lappend devices [list $at $before$after $device]
         }
+    }
+    if {[llength $ports] < 2 && [llength $devices] >= 2} {
+        set ports [lsort -integer -index 0 [concat $ports [LoosePorts $cells [concat $devices $ports] [expr {2 - [llength $ports]}]]]]
     }
     if {[llength $devices] > 2} {set devices [lsearch -all -inline -not -index 2 $devices *guid]}
     if {[llength $devices] != 2 || [llength $ports] > 2} return
@@ -133,6 +137,25 @@ proc ::ibis::tool::verify::Headings {cells} {
         lset columns [expr {2 * $owners + 1}] [lindex $port 0]
     }
     return $columns
+}
+
+# Further headings that speak of a port, such as `Port Index A`, in the form of those that are KNOWN. Without
+# them any port would do, and a miswired cable would pass. At most ROOM may be found.
+proc ::ibis::tool::verify::LoosePorts {cells known room} {
+    variable sides
+    set at -1
+    set ports [lmap cell $cells {
+        set words [regexp -all -inline {[a-z]+|\d+} [string tolower [regsub -all {([a-z])([A-Z])} $cell {\1 \2}]]]
+        if {[lsearch -exact -index 0 $known [incr at]] >= 0 || [llength $words] > 4
+            || [lsearch -regexp $words {^(ports?|interface|termination|adapter|cage)$}] < 0
+            || [lsearch -regexp $words {^(speed|rate|width|type|model|part|state|status|mode|count|guid|lid|serial|firmware)$}] >= 0} continue
+        list $at [lsearch -inline -regexp $words "^($sides)\$"] {}
+    }]
+    if {[llength $ports] > $room} {
+        ibis::refuse "any of the columns [ibis::choices [lmap port $ports {ibis::quote [lindex $cells [lindex $port 0]]}]] may hold\
+            a port: call the right ones `From port` and `To port`"
+    }
+    return $ports
 }
 
 # Parts a place such as leaf/3, leaf:3 or "leaf"[3] into its device and its label.
@@ -166,6 +189,18 @@ proc ::ibis::tool::verify::IsUsualLabel {label} {
     expr {$label eq "" || [llength $numbers] || [regexp {(^| )(mlx|hca-|ib)\w+$} $part]}
 }
 
+# The first line that is as much a cable as line AT with its CELLS, and no title: it has as many cells, each with a
+# digit. It is then read or refused like any other.
+proc ::ibis::tool::verify::FirstLike {lines at separator cells} {
+    set count [llength [lsearch -all -not -exact $cells ""]]
+    for {set first 0} {$first < $at} {incr first} {
+        set filled [lsearch -all -inline -not -exact [Cells [lindex $lines $first] $separator] ""]
+        if {[llength $filled] >= min($count, 4) && [lsearch -not -glob [lrange $filled 0 3] {*[0-9]*}] < 0
+            && [regexp {^[[:alpha:]]\S*$} [lindex $filled 0]] && ![regexp {^\d{4}-|\d{4}$} [lindex $filled 1]]} break
+    }
+    return $first
+}
+
 # Finds the headings, or else the first cable. Returns the separator, the columns and the index of
 # the first line of cables. Descriptions hold semicolons, so no separator is taken for granted.
 proc ::ibis::tool::verify::Layout {lines} {
@@ -189,7 +224,9 @@ proc ::ibis::tool::verify::Layout {lines} {
         if {$isComment} continue
         foreach row $rows {
             if {[lindex $row 0] eq " " && [llength [lindex $row 1]] ni {2 4}} continue
-            if {[llength [set columns [Guess [lindex $row 1]]]]} {return [list [lindex $row 0] $columns $at]}
+            if {[llength [set columns [Guess [lindex $row 1]]]]} {
+                return [list [lindex $row 0] $columns [FirstLike $lines $at {*}$row]]
+            }
         }
         foreach row $rows {
             # A title is harmless, but this is a cable gone wrong.
