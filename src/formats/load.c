@@ -172,6 +172,8 @@ bool ibis_fabric_load_tables(struct ibis_fabric *fabric, const char *path, struc
     }
     if (sound && lists_all_groups(path))
         sound = add_no_groups(&reader);
+    if (sound && fabric->source == IBIS_FROM_LST)
+        ibis_infer_lmc(fabric);
     ibis_input_close(&input);
     return sound;
 }

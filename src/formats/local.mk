@@ -15,6 +15,7 @@ libcore_la_SOURCES += \
 	src/formats/json_writer.c \
 	src/formats/key_files.c \
 	src/formats/key_files.h \
+	src/formats/lmc.c \
 	src/formats/load.c \
 	src/formats/lst_reader.c \
 	src/formats/pcap.c \

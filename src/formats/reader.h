@@ -91,6 +91,9 @@ bool ibis_read_ports_form(struct ibis_reader *reader, struct ibis_lines lines);
 /* text_reader.c: whether a line begins a node of the default form. */
 bool ibis_is_node_line(struct ibis_scanner line);
 
+/* lmc.c: gives the adapters of a sealed fabric the LMC that its tables show. */
+void ibis_infer_lmc(struct ibis_fabric *fabric);
+
 /* lst_reader.c: the .lst of OpenSM and ibdiagnet. */
 bool ibis_is_lst_line(struct ibis_scanner line);
 bool ibis_read_lst_line(struct ibis_reader *reader, const struct ibis_lines *lines,
