@@ -60,9 +60,15 @@ proc ::ibis::fabric::diff::ReadAsIn {old new attributes {refs {}}} {
     foreach name $wanted {
         set asked [$old select -where [list $name@cause ne unread]]
         $new collect $name [lmap id [$old column node $asked] number [$old column port $asked] {
-            try {$new ref -id $id -port $number} trap {IBIS ARGUMENT} {} continue
+            if {[set ref [RefOf $new $id $number]] eq ""} continue
+            set ref
         }] -optional
     }
+}
+
+# Nothing if the fabric lacks the node, or has not reached that port of an adapter.
+proc ::ibis::fabric::diff::RefOf {fabric id number} {
+    try {$fabric column ref [$fabric ref -id $id -port $number]} trap {IBIS ARGUMENT} {} {}
 }
 
 # Whether a snapshot was of some places only, so that a node was asked for none of the attributes.

@@ -59,9 +59,7 @@ proc ::ibis::fabric::diff::ReadFurther {old new refs {id {}}} {
             set holder [expr {$name in {PCAM MTMP} && [lindex [$old column type $ref] 0] eq "Switch" ? $ref & ~255 : $ref}]
             set modifiers [lmap reading [$old readings $name $holder] {dict get $reading modifier}]
             if {![llength $modifiers]} continue
-            try {
-                dict lappend readers $modifiers [$new ref -id [if {$id eq ""} {set node} else {set id}] -port [expr {$ref & 255}]]
-            } trap {IBIS ARGUMENT} {} {}
+            dict lappend readers $modifiers {*}[RefOf $new [if {$id eq ""} {set node} else {set id}] [expr {$ref & 255}]]
         }
         dict for {modifiers ports} $readers {$new collect $name $ports -modifiers $modifiers -optional}
     }
@@ -77,7 +75,10 @@ proc ::ibis::fabric::diff::IsSaved {word} {
 proc ::ibis::fabric::diff::Refs {fabric id numbers} {
     set base [expr {[$fabric ref -id $id] & ~255}]
     if {![llength $numbers]} {set numbers [$fabric column port [$fabric select -of [$fabric ref -id $id]]]}
-    lmap number [lsort -integer -unique [linsert $numbers 0 0]] {expr {$base | $number}}
+    lmap number [lsort -integer -unique [linsert $numbers 0 0]] {
+        if {$number && [RefOf $fabric $id $number] eq ""} continue
+        expr {$base | $number}
+    }
 }
 
 proc ::ibis::fabric::diff::OneDevice {fabric place} {
@@ -201,7 +202,9 @@ proc ::ibis::fabric::diff::DeviceFields {old befores new afters} {
     foreach attribute [Attributes $old $new] {
         set unread {}
         foreach before $befores after $afters {
-            if {$attribute in {NodeInfo NodeDescription SwitchInfo} && $before & 255} break
+            set isOfNode [expr {$attribute in {NodeInfo NodeDescription SwitchInfo}}]
+            if {$isOfNode && $before & 255} break
+            if {!$isOfNode && [IsBareNode $old $before]} continue
             lassign [lmap fabric [list $old $new] ref [list $before $after] {Holding $fabric $attribute $ref}] was now
             if {$was eq "held" && $now eq "held"} {
                 lappend changes {*}[PortFields $attribute $old $before $new $after]
@@ -214,6 +217,11 @@ proc ::ibis::fabric::diff::DeviceFields {old befores new afters} {
         dict for {side where} $unread {Unread $side {*}$where}
     }
     return $changes
+}
+
+# Slot 0 of an adapter holds what belongs to the whole node, and is no port.
+proc ::ibis::fabric::diff::IsBareNode {fabric ref} {
+    expr {!($ref & 255) && [$fabric column type $ref] ne "Switch"}
 }
 
 # Modifier -> the reading's dict. The walk's attributes have one.
@@ -230,6 +238,9 @@ proc ::ibis::fabric::diff::Holding {fabric attribute ref} {
     set holding ""
     # A switch that is in no group has a table of no blocks.
     if {$attribute eq "MulticastForwardingTable" && ![llength [$fabric collect $attribute $ref -optional]]} {set holding held}
+    if {$attribute eq "SMInfo" && [$fabric column SMInfo@cause $ref] eq "unsupported" || [IsMoot $fabric $attribute $ref]} {
+        set holding held
+    }
     dict for {- reading} [Readings $fabric $attribute $ref] {
         if {[dict get $reading cause] ni {"" unsupported}} {return unread}
         set holding held
@@ -248,7 +259,10 @@ proc ::ibis::fabric::diff::PortFields {attribute old before new after} {
         } else {
             UnlikeFields $attribute $a $b
         }]
-        if {[llength $unlike] && ![info exists subject]} {set subject [At field $new $after port]}
+        if {[llength $unlike] && ![info exists subject]} {
+            set subject [At field $new $after port]
+            if {[IsBareNode $new $after]} {dict set subject port {}}
+        }
         foreach {field from to} $unlike {
             lappend changes [list {*}$subject attribute $attribute modifier $modifier field $field old $from new $to]
         }

@@ -77,7 +77,7 @@ proc ::ibis::fabric::diff::Value {value} {
 # Where a change is, as a place.
 proc ::ibis::fabric::diff::Place {row} {
     foreach {key value} $row {set $key $value}
-    string cat [NodeLabel $name $node] [if {[info exists port]} {string cat \[$port\]}]
+    string cat [NodeLabel $name $node] [if {[info exists port] && $port ne ""} {string cat \[$port\]}]
 }
 
 proc ::ibis::fabric::diff::Detail {row} {

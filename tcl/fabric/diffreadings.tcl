@@ -29,10 +29,12 @@ proc ::ibis::fabric::diff::Compared {} {
 
 proc ::ibis::fabric::diff::ReadingChanges {old new} {
     variable comparisons
+    # Old ref -> new ref, for the ports of nodes that Firmware has found restarted.
+    variable restarted {}
     set changes {}
     set lacking {}
     foreach {compare what attributes} $comparisons {
-        if {![Holds $old [lindex $attributes 0]] && ![Holds $new [lindex $attributes 0]]} continue
+        if {1 ni [lmap name [Without $attributes Perf:ClassPortInfo] {expr {[Holds $old $name] || [Holds $new $name]}}]} continue
         # One snapshot may lack an attribute because no node has it; the comparison finds that out.
         if {![IsSnapshot $old] || ![IsSnapshot $new]} {
             dict lappend lacking [expr {[IsSnapshot $old] ? "new" : "old"}] $what
@@ -50,6 +52,11 @@ proc ::ibis::fabric::diff::Holds {fabric attribute} {
     expr {[isOptional $attribute] ? [isAnswered $fabric $attribute] : $attribute in [$fabric attributes]}
 }
 
+# A port without a link has no bit error rates to read.
+proc ::ibis::fabric::diff::IsMoot {fabric attribute ref} {
+    expr {$attribute eq "PPCNT" && [$fabric column state $ref] eq "Down"}
+}
+
 # The pairs of refs whose readings differ, each with its numbers. The rest of FOUND becomes gaps.
 proc ::ibis::fabric::diff::Unlike {old new attribute found} {
     variable walked
@@ -58,8 +65,8 @@ proc ::ibis::fabric::diff::Unlike {old new attribute found} {
     foreach {kind before after numbers} $found {
         switch -- $kind {
             reading {lappend unlike $before $after $numbers}
-            unread-old {dict set unread [list old [expr {$before >> 8}]] $before}
-            unread-new {dict set unread [list new [expr {$after >> 8}]] $after}
+            unread-old {if {![IsMoot $old $attribute $before]} {dict set unread [list old [expr {$before >> 8}]] $before}}
+            unread-new {if {![IsMoot $new $attribute $after]} {dict set unread [list new [expr {$after >> 8}]] $after}}
         }
     }
     foreach side {old new} {
@@ -140,6 +147,7 @@ proc ::ibis::fabric::diff::Version {info} {
 }
 
 proc ::ibis::fabric::diff::Firmware {old new} {
+    variable restarted
     set changes {}
     foreach {before after -} [Pairs $old $new MlnxGeneralInfo] {
         lassign [lindex [Rows $old {MlnxGeneralInfo MlnxGeneralInfo@time} [list $before]] 0] was then
@@ -155,6 +163,9 @@ proc ::ibis::fabric::diff::Firmware {old new} {
         set upTime [dict get $now UpTime]
         if {$later > $then && $upTime && ($upTime < [dict get $was UpTime] || $upTime < ($later - $then) / 2000000)} {
             lappend changes [At restarted $new $after old [dict get $was UpTime] new $upTime]
+            foreach ref [$new select -of $after] {
+                if {[set earlier [RefOf $old [$old column node $before] [expr {$ref & 255}]]] ne ""} {dict set restarted $earlier $ref}
+            }
         }
     }
     return $changes
@@ -242,7 +253,8 @@ proc ::ibis::fabric::diff::Counted {fabric ref} {
 
 proc ::ibis::fabric::diff::Errors {old new} {
     variable errorCounters
-    set pairs {}
+    variable restarted
+    set pairs $restarted
     foreach attribute {PortCounters PortCountersExtended} {
         set found [Differences $old $new $attribute [Mask $attribute $errorCounters 1]]
         # An agent that is silent is so for both.
@@ -276,6 +288,7 @@ proc ::ibis::fabric::diff::Saturated {fabric} {
 }
 
 proc ::ibis::fabric::diff::Growth {old before new after} {
+    variable restarted
     lassign [Counted $old $before] attribute names
     if {[string first # [lindex [$old column node $before] 0][lindex [$new column node $after] 0]] >= 0} {
         Gap "the counters of [lindex [$new column label $after] 0] were not compared: its GUID is not its own"
@@ -288,8 +301,8 @@ proc ::ibis::fabric::diff::Growth {old before new after} {
     set cleared 0
     set changes [lmap name $names {
         lassign [list [dict get $was $name] [dict get $now $name]] from to
-        # After a clearing, all that a counter shows is new.
-        set amount [expr {$to < $from ? $to : $to - $from}]
+        # After a clearing or a restart, all that a counter shows is new.
+        set amount [expr {$to < $from || [dict exists $restarted $before] ? $to : $to - $from}]
         set cleared [expr {$cleared || $to < $from}]
         if {!$amount} continue
         At errors $new $after port counter $name old $from new $to amount $amount

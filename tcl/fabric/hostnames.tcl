@@ -43,13 +43,13 @@ proc ::ibis::place::Index {fabric} {
     set index [dict create map $::ibis::names::map whole $whole short $short nodes $nodes]
 }
 
-# "gpu1.lab mlx5_0" is also gpu1.lab, gpu1 and gpu1/mlx5_0.
+# "gpu1.lab mlx5_0" is also gpu1.lab and gpu1, each with or without /mlx5_0.
 proc ::ibis::place::ShortNames {text} {
     set host [hostname $text]
     if {$host eq ""} return
     set names [list $host]
     if {[regexp {^([[:alpha:]][-\w]*)\.[[:alpha:]][-\w.]*$} $host - host]} {lappend names $host}
-    if {[regexp {^\S+ +([[:alpha:]][-\w]*)$} $text - adapter]} {lappend names $host/$adapter}
+    if {[regexp {^\S+ +([[:alpha:]][-\w]*)$} $text - adapter]} {lappend names {*}[lmap name $names {string cat $name / $adapter}]}
     return $names
 }
 
