@@ -14,7 +14,7 @@ proc options {} {
 }
 
 proc summaries {} {
-    join [lmap {verb declared} [ibis::shell::options::verbs] {
+    join [lmap {verb declared} [ibis::declarations] {
         item $verb [dict get $declared summary]
     }] \n
 }
@@ -46,7 +46,7 @@ proc verb {verb declared} {
 }
 
 proc reference {} {
-    set verbs [ibis::shell::options::verbs]
+    set verbs [ibis::declarations]
     # The verbs whose options others share come first.
     join [lmap {verb declared} [dict merge {open {} get {}} $verbs] {verb $verb $declared}] \n
 }

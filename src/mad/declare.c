@@ -178,6 +178,11 @@ static bool declare(struct ibis_declaration *declaration, const char *name, cons
 const struct ibis_layout *ibis_layout_define(struct ibis_registry *registry, const char *name,
                                              const char *declaration, struct ibis_error *error)
 {
+    if (registry == NULL) {
+        ibis_fail(error, IBIS_FAULT_ARGUMENT,
+                  "a declaration needs a registry from ibis_registry_create");
+        return NULL;
+    }
     struct ibis_declaration state = {registry, calloc(1, sizeof *state.layout),
                                      .name_count = registry->name_count, .error = error};
     if (state.layout == NULL) {

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Puts the bytes at the offset, growing the request into an RMPP message if they need it. */
 static bool put_bytes(const struct ibis_parser *parser, size_t offset, size_t end,
@@ -96,7 +97,7 @@ bool ibis_parse_send(struct ibis_parser *parser, const struct ibis_payload *payl
     const char *hex = parser->given[whole ? IBIS_OPTION_MAD : IBIS_OPTION_DATA];
     if (payload != NULL || hex == NULL)
         return parse(parser, payload != NULL ? *payload : (struct ibis_payload){0});
-    size_t size = strlen(hex) / 2;
+    size_t size = MAX(strlen(hex) / 2, IBIS_MAD_SIZE);
     uint8_t *bytes = malloc(size + 1);
     if (bytes == NULL)
         return ibis_fail_memory(parser->error);

@@ -89,7 +89,7 @@ proc ::ibis::help::Wrapped {text} {
 # The title of each group -> its verbs.
 proc ::ibis::help::Groups {} {
     set verbs [dict map {group -} $::ibis::groups {}]
-    foreach verb [ibis::verbNames] {dict lappend verbs [dict get [ibis::declaration $verb] group] $verb}
+    dict for {verb declared} [ibis::declarations] {dict lappend verbs [dict get $declared group] $verb}
     concat {*}[lmap {group title} $::ibis::groups {
         if {[llength [dict get $verbs $group]]} {list $title [dict get $verbs $group]}
     }]

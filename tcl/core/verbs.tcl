@@ -5,7 +5,7 @@ package require ibis::core::json
 package require ibis::core::nearest
 
 namespace eval ::ibis {
-    namespace export byteWords choices declaration guid guidDigits integer isVerb pairs parse parseWith \
+    namespace export byteWords choices declaration declarations guid guidDigits integer isVerb pairs parse parseWith \
         quote requestByteWords route usage verb verbHint verbNames
 
     # The auto_path that was last searched for tools.
@@ -88,6 +88,17 @@ proc ::ibis::declaration {name} {
     dict get $verbs $name
 }
 
+# Verb -> its declaration. A user's package that does not load gets a warning, and hides no other.
+proc ::ibis::declarations {} {
+    concat {*}[lmap name [verbNames] {
+        try {list $name [declaration $name]} trap {TCL CANCEL} {message options} {
+            return -options $options $message
+        } on error message {
+            warn "the package ibis::verb::$name does not load: $message"
+        }
+    }]
+}
+
 # What to say of a word that is no verb. It may be another tool's name.
 proc ::ibis::verbHint {word} {
     package require ibis::core::equivalents
@@ -109,7 +120,7 @@ proc ::ibis::byteWords {name words} {
     if {$finder eq "none"} return
     if {$finder ne ""} {return [{*}$finder {*}$words]}
     set kinds {BYTES data MAD mad}
-    set takes [concat {*}[lmap row [dict get $declared options] {lrange $row 0 1}]]
+    set takes [concat {*}[lmap row [dict get $declared options] {list [string tolower [lindex $row 0]] [lindex $row 1]}]]
     set arguments [dict get $declared arguments]
     set places {}
     for {set i 0} {$i < [llength $words]} {incr i} {
@@ -118,8 +129,9 @@ proc ::ibis::byteWords {name words} {
             set takes {}
             continue
         } elseif {![dict exists $takes $what]} {
-            set arguments [lassign $arguments what]
-            set value [set what [string trim $what ?]]
+            set what [lindex $arguments 0]
+            if {![string match *...* $what]} {set arguments [lrange $arguments 1 end]}
+            set value [set what [string trim $what ?.]]
         } elseif {[set value [dict get $takes $what]] ne "" && [incr i] == [llength $words]} {
             break
         }
@@ -169,8 +181,8 @@ proc ::ibis::parseWith {arguments options words usage} {
             lappend positional $word
             continue
         }
-        set option [string tolower $word]
-        if {![dict exists $takes $option]} {
+        set option [lsearch -inline -exact -nocase [dict keys $takes] $word]
+        if {$option eq ""} {
             if {![dict size $takes]} {refuse "bad option [quote $word]: usage: $usage"}
             unknown option $word [dict keys $takes]
         } elseif {[dict get $takes $option] eq ""} {

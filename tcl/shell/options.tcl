@@ -150,13 +150,8 @@ proc ::ibis::shell::options::Start {simulator given} {
     ibis sim start {*}$words
 }
 
-# Verb -> its declaration.
-proc ::ibis::shell::options::verbs {} {
-    concat {*}[lmap verb [ibis::verbNames] {list $verb [ibis::declaration $verb]}]
-}
-
 proc ::ibis::shell::options::help {} {
-    set verbs [lmap {verb declared} [verbs] {list "  $verb" [dict get $declared summary]}]
+    set verbs [lmap {verb declared} [ibis::declarations] {list "  $verb" [dict get $declared summary]}]
     join [list \
         {Usage: ibis [OPTION]...                   the prompt, or commands from standard input} \
         {       ibis [OPTION]... SCRIPT [ARG]...   a Tcl script} \
