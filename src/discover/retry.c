@@ -51,7 +51,8 @@ void walk_unanswered(struct ibis_walk *walk, struct query *query)
     } else if (query->kind == QUERY_SECOND_PORT) {
         /* An adapter need not speak of one port through another. */
         walk_identify_second_port(walk, query, true);
-    } else if (query->kind == QUERY_VENDOR_INFO && query->cause == IBIS_GAP_REFUSED) {
+    } else if (query->kind == QUERY_VENDOR_INFO && query->cause == IBIS_GAP_REFUSED &&
+               (query->status & IBIS_STATUS_BUSY) == 0) {
         walk_drop(walk, query);
     } else {
         set_aside(walk, query, false);

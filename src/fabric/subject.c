@@ -420,6 +420,9 @@ uint8_t ibis_subject_port_number(const struct ibis_subject *subject,
 bool ibis_subject_excuses(const struct ibis_subject *subject, const struct ibis_node_port *holder,
                           uint16_t status)
 {
+    /* An agent that is busy, or that redirects, has not said what it lacks. */
+    if ((status & (IBIS_STATUS_BUSY | IBIS_STATUS_REDIRECT)) != 0)
+        return false;
     /* An adapter may count its planes as one port, and then refuses the numbers of the others. */
     if (subject->mgmt_class == IBIS_CLASS_PERF)
         for (const struct ibis_node_port *other = holder->node->ports; other < holder; other++)

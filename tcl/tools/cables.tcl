@@ -10,6 +10,7 @@ proc ::ibis::tool::cables::Verb {port args} {
     ibis::report::build cables $args report {
         ibis::place::using $port $given $places fabric -needs {PCAM MlnxCableInfo} -report $report {
             lassign [Choose $fabric $places] refs named
+            $fabric confirm $refs
             set answered [collectIfAnswered $fabric $refs]
             set counts [list modules 0 empty 0 unknown [expr {$answered ? 0 : [llength $refs]}]]
             foreach chunk [if {$answered} {ibis::fabric::chunks $refs}] {
@@ -60,8 +61,8 @@ proc ::ibis::tool::cables::Add {report fabric refs descriptions named countsVari
         lappend shown $ref
         set facts
     }]
-    set columns [$fabric columns {label node name port peer.label state} $shown]
-    set columns [dict replace [dict remove $columns peer.label] peer [dict get $columns peer.label]]
+    set columns [$fabric columns {label node name port state} $shown]
+    dict set columns peer [$fabric column label [confirmedPeers $fabric $shown]]
     foreach key [dict keys [lindex $rows 0]] {dict set columns $key [lmap facts $rows {dict get $facts $key}]}
     if {![llength $rows]} return
     $report add cables -columns [dict remove $columns limits]

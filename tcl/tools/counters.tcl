@@ -120,17 +120,10 @@ proc ::ibis::tool::counters::Readings {fabric refs timed} {
     dict replace $columns saturated $saturated errors $errors problems [lmap list $problems {join $list ", "}]
 }
 
-# The refs of the other ends. A saved cable that is not confirmed leads nowhere.
-proc ::ibis::tool::counters::peers {fabric refs} {
-    lmap peer [$fabric column peer.ref $refs] near [$fabric column stale $refs] far [$fabric column peer.stale $refs] {
-        if {$peer ne "" && !$near && !$far} {set peer}
-    }
-}
-
 proc ::ibis::tool::counters::Findings {fabric refs problems} {
     variable advice
     dict replace [ibis::fabric::findings $fabric $refs port-errors warning $problems] \
-        peer [$fabric column label [peers $fabric $refs]] advice [lrepeat [llength $refs] $advice]
+        peer [$fabric column label [confirmedPeers $fabric $refs]] advice [lrepeat [llength $refs] $advice]
 }
 
 proc ::ibis::tool::counters::Pick {column rows} {
@@ -149,7 +142,7 @@ proc ::ibis::tool::counters::AddRows {report fabric refs given} {
         set columns [dict map {key column} $columns {Pick $column $faulty}]
     }
     if {![dict get $given metrics]} {$fabric confirm $refs}
-    set peers [peers $fabric $refs]
+    set peers [confirmedPeers $fabric $refs]
     foreach name $::ibis::tool::counters::shown {
         if {[$report wants ports text.$name]} {dict set columns text.$name [Cells $columns $name $timed]}
     }

@@ -28,7 +28,6 @@ proc ::ibis::tool::link::Verb {port args} {
     set targets [Targets $port $given gaps]
     if {[llength $targets] == 1 && ![dict get $given all] && ![llength $gaps]} {
         lassign [lindex $targets 0] hops number
-        if {[dict get $given action] eq "disable"} {set hops [Detour $port $given $hops $number]}
         return [Act $port $given $hops $number]
     }
     # The nearest come last, since what is done to them may cut the way to the others.
@@ -51,6 +50,7 @@ proc ::ibis::tool::link::Act {port given hops number} {
     variable actions
     set action [dict get $given action]
     set command [lindex [dict get $actions $action] 0]
+    if {$action eq "disable"} {set hops [Detour $port $given $hops $number]}
     if {$number ne ""} {dict set given port $number}
     if {$action eq "wait"} {
         # The node itself may be out of reach as yet.
@@ -111,7 +111,7 @@ proc ::ibis::tool::link::Look {port hops number {gapsVariable {}}} {
                 set speed
             }]
         }
-    } elseif {[dict get $result status] ne "refused"} {
+    } elseif {[dict get $result status] ne "refused" || [dict get $result code] & 1} {
         if {$gapsVariable ne ""} {
             gap gaps "whether [label $own] has FDR10 is not known: [dict get $result cause]"
         }

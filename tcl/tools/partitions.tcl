@@ -16,6 +16,7 @@ proc ::ibis::tool::partitions::Verb {port args} {
     set only [if {[dict exists $given pkey]} {Partition [ibis::integer -pkey [dict get $given pkey] 1 0xffff]}]
     ibis::report::build partitions $args report {
         ibis::place::using $port $given $places fabric -report $report -needs P_KeyTable {
+            if {![llength $places]} {$fabric confirm}
             set refs [chosenPorts $fabric $places]
             # Of a whole switch, only port 0 is a member. Its other ports hold filters, and show if they are named.
             set refs [lsort -integer -unique [concat [$fabric filter $refs {type ne Switch}] \

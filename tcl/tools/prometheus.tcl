@@ -33,7 +33,7 @@ proc ::ibis::tool::prometheus::heading {metric type help} {
 proc ::ibis::tool::prometheus::Write {fabric refs writer} {
     set chunks [ibis::fabric::chunks $refs]
     set labels [lmap some $chunks {
-        lmap own [labels $fabric $some ""] peer [labels $fabric [::ibis::tool::counters::peers $fabric $some] peer_] {
+        lmap own [labels $fabric $some ""] peer [labels $fabric [::ibis::tool::confirmedPeers $fabric $some] peer_] {
             string cat $own , $peer
         }
     }]

@@ -35,7 +35,8 @@ proc ::ibis::tool::routes::findings {fabric} {
 
 proc ::ibis::tool::routes::Read {fabric multicast switches} {
     $fabric confirm
-    if {[llength $switches] && ![llength [$fabric select endports -where {lid > 0 lid < 49152}]]} {
+    if {[llength $switches] && [dict get [$fabric summary] source] ne "tables"
+            && ![llength [$fabric select endports -where {lid > 0 lid < 49152}]]} {
         $fabric miss "no port has a LID: run a subnet manager, or `ibis bringup`"
     }
     $fabric collect [list LinearForwardingTable {*}[if {$multicast} {list MulticastForwardingTable}]] $switches

@@ -12,6 +12,7 @@ proc ::ibis::tool::sms::Verb {port args} {
     set given [ibis::parse sms $args]
     ibis::report::build sms $args report {
         ibis::fabric::using $port $given fabric -report $report -needs SMInfo {
+            $fabric confirm
             foreach ref [ends $fabric [dict get $given place]] {set chosen($ref) {}}
             set all [managers $fabric]
             set rows [lmap row $all {if {[info exists chosen([dict get $row ref])]} {set row} else continue}]

@@ -330,6 +330,13 @@ proc ::ibis::tool::planes {port} {
     list [dict get $port port]
 }
 
+# The refs of the other ends. A saved cable that is not confirmed leads nowhere.
+proc ::ibis::tool::confirmedPeers {fabric refs} {
+    lmap peer [$fabric column peer.ref $refs] near [$fabric column stale $refs] far [$fabric column peer.stale $refs] {
+        if {$peer ne "" && !$near && !$far} {set peer}
+    }
+}
+
 proc ::ibis::tool::isIbsim {port} {
     expr {[$port configure -transport] eq "ibsim" || [string match ibsim* [dict get [$port info] ca]]}
 }

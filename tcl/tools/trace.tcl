@@ -41,6 +41,14 @@ proc ::ibis::tool::trace::Way {report fabric from to lid} {
         $report finding $check error $problem {*}[dict filter $at key node name port]
     }
     $report add hops -dicts $hops
+    foreach hop $hops {
+        foreach side {from to} {set passed([dict get $hop $side node],[dict get $hop $side port]) {}}
+    }
+    foreach gap [$fabric gaps] {
+        if {[dict get $gap attribute] in {PortInfo MlnxExtPortInfo} && [info exists passed([dict get $gap node],[dict get $gap port])]} {
+            $report gap [dict get $gap message]
+        }
+    }
     dict create from [Stop $from] to [Stop $to] lid $lid reached [expr {$problem eq ""}] problem $problem \
         length [llength $hops]
 }

@@ -64,9 +64,9 @@ proc ::ibis::tool::cables::judge {fabric refs descriptions wanted} {
             lappend faults {*}[if {$physical eq "LinkUp"} {concat $heat [Light $facts $width]} else {Trouble $facts $heat}]
         }
         foreach {check severity message advice} $faults {
-            set place [dict map {- column} [$fabric columns {node name port peer.label} [list $ref]] {lindex $column 0}]
-            lappend findings [ibis::report::finding $check $severity $message {*}[dict remove $place peer.label] \
-                peer [dict get $place peer.label] advice $advice]
+            set place [dict map {- column} [$fabric columns {node name port} [list $ref]] {lindex $column 0}]
+            lappend findings [ibis::report::finding $check $severity $message {*}$place \
+                peer [lindex [$fabric column label [confirmedPeers $fabric [list $ref]]] 0] advice $advice]
         }
     }
     return $findings

@@ -40,6 +40,11 @@ proc busiest {attribute numbers} {
             }]] end] growth number count
         if {$growth >= 8} {return [list $number [expr {$count == $top}]]}
     }
+    # The planes of a port share its LID, and each request arrives on one of them.
+    if {[ownPort] && [dict get [fields NodeInfo] NumPorts] > 1 && [hasCapability [ownPort] IsLinkSpeedXDRSupported]
+            && ([mayLoseSmpsByLid] || [dict get [fields NodeInfo 0 -lid [activeLid]] LocalPortNum] != [ownPort])} {
+        skip "its LID may lead to another plane of the port"
+    }
     expect 0 {PortRcvPkts of $attribute grew by at most $growth while 32 requests arrived}
 }
 

@@ -71,7 +71,7 @@ proc ::ibis::tool::export::Ports {fabric refs counted writer} {
     set labels [prometheus::labels $fabric $refs ""]
     set columns [$fabric columns {node.role lid state width speed} $refs]
     Gauge $writer ibis_port_info "The port's link, and the port at its other end" \
-        [lmap own $labels peer [prometheus::labels $fabric [counters::peers $fabric $refs] peer_] \
+        [lmap own $labels peer [prometheus::labels $fabric [confirmedPeers $fabric $refs] peer_] \
             role [dict get $columns node.role] lid [dict get $columns lid] \
             width [dict get $columns width] speed [dict get $columns speed] {
             string cat $own , $peer ,role=\"$role\",lid=\"$lid\",width=\"$width\",speed=\"$speed\"

@@ -54,6 +54,10 @@ proc ::ibis::tool::restore::TakenLids {live lids} {
     return $messages
 }
 
+proc ::ibis::tool::restore::IsCabled {fabric id number} {
+    try {expr {[dict get [$fabric port -id $id -port $number] peer] ne ""}} trap {IBIS ARGUMENT} {} {return 0}
+}
+
 # Tables made for cables that have moved would send packets astray.
 proc ::ibis::tool::restore::MovedCables {saved live switches} {
     concat {*}[lmap id $switches {
@@ -61,8 +65,8 @@ proc ::ibis::tool::restore::MovedCables {saved live switches} {
         lmap own [$live ports -id $id] {
             if {![dict exists $then [dict get $own port]]} continue
             set old [dict get $then [dict get $own port]]
-            if {"" in [list [dict get $old peer] [dict get $own peer]]
-                    || [dict filter $old key peer peerport] eq [dict filter $own key peer peerport]} continue
+            if {[dict get $old peer] eq "" || [dict filter $old key peer peerport] eq [dict filter $own key peer peerport]
+                    || [dict get $own peer] eq "" && ![IsCabled $live [dict get $old peer] [dict get $old peerport]]} continue
             string cat "[label $own] no longer leads to [label [$saved port -id [dict get $old peer] -port [dict get $old peerport]]]"
         }
     }]

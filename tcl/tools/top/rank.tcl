@@ -117,7 +117,7 @@ proc ::ibis::tool::top::Rows {fabric refs table timed time gainedVariable} {
     upvar 1 $gainedVariable gained
     variable traffic
     $fabric confirm $refs
-    set peers [counters::peers $fabric $refs]
+    set peers [confirmedPeers $fabric $refs]
     set measured [Measure $fabric $refs [expr {$table eq "faulty" ? $::ibis::tool::counters::errors : $traffic}] $timed]
     set row -1
     lmap ref $refs own [rowsOf [$fabric columns {node name port lid} $refs]] \
