@@ -108,7 +108,7 @@ bool ibis_file_write(const char *path, ibis_file_writer *write, const void *cont
                       .mode = suffix != NULL && strcasecmp(suffix, ".gz") == 0 ? "wb" : "wbT"};
     struct stat earlier;
     int errnum;
-    if (strcmp(path, "-") == 0) {
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
         const int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
         errnum = descriptor < 0 ? errno : write_all(descriptor, &job, false);
     } else if (stat(path, &earlier) != 0) {

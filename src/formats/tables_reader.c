@@ -177,11 +177,25 @@ static bool end_table(struct tables *tables, bool last)
     return form == NO_TABLE || store_table(tables);
 }
 
+static bool has_lid_above(const struct ibis_fabric *fabric, uint64_t lid)
+{
+    for (size_t i = 0; i < fabric->node_count; i++) {
+        const int32_t own = ibis_node_main_port(fabric->nodes[i])->lid;
+        if (ibis_lid_is_assigned(own) && (uint64_t)own > lid)
+            return true;
+    }
+    return false;
+}
+
 static bool begin_table(struct tables *tables, const struct heading *heading, uint32_t line)
 {
     if (!end_table(tables, false))
         return false;
-    if (heading->first > (heading->form == MULTICAST ? FIRST_MLID : 1))
+    /* A dump of a whole table starts at LID 0. One from LID 1 on may also have been given an end.
+     */
+    if (heading->first > (heading->form == MULTICAST ? FIRST_MLID : 1) ||
+        (heading->form == UNICAST && heading->first == 1 &&
+         has_lid_above(tables->reader->fabric, heading->last)))
         return ibis_fail_at(tables->reader->error, line,
                             "this is only a part of a table; dump it without a range of LIDs");
     tables->heading = *heading;
@@ -267,6 +281,13 @@ static bool is_column_heading(struct ibis_scanner line)
     return ibis_scan_end(&line);
 }
 
+static bool starts_as_row(struct ibis_scanner line)
+{
+    uint64_t lid, exit;
+    return ibis_scan_hex(&line, &lid) && lid <= UINT16_MAX &&
+           (ibis_scan_text(&line, ":") || ibis_scan_decimal(&line, NO_ROUTE, &exit));
+}
+
 static bool read_line(struct tables *tables, const struct ibis_lines *lines,
                       struct ibis_scanner line)
 {
@@ -275,7 +296,7 @@ static bool read_line(struct tables *tables, const struct ibis_lines *lines,
     uint64_t number;
     ibis_scan_end(&line);
     struct ibis_scanner ahead = line;
-    if (ibis_scan_text(&ahead, "0x") && tables->reader->past_banner)
+    if (ibis_scan_text(&ahead, "0x") && (tables->reader->past_banner || starts_as_row(line)))
         return read_row(tables, lines, line);
     if (scan_heading(line, &heading))
         return begin_table(tables, &heading, lines->number);

@@ -85,7 +85,7 @@ proc ::ibis::files::save {path content {flag {}}} {
 
 # Runs a SCRIPT that writes the file. What a script has put to standard output comes before "-".
 proc ::ibis::files::saving {path script} {
-    if {$path eq "-" && "stdout" in [chan names stdout]} {flush stdout}
+    if {$path in {- /dev/stdout} && "stdout" in [chan names stdout]} {flush stdout}
     blaming "cannot save [label $path]: " {uplevel 1 $script}
 }
 

@@ -30,6 +30,9 @@ proc ::ibis::shell::keys::WithoutPublic {text} {
 
 # A key as a number. The message does not repeat a bad one, which may be nearly right.
 proc ::ibis::shell::keys::number {what value} {
+    if {[regexp {^0\d{15}$} $value] && [scan $value %lld] > 9} {
+        ibis::warn "$what is read as a decimal number; put 0x before it if it is hexadecimal"
+    }
     if {[catch {ibis::integer $what $value 0 0xffffffffffffffff} number]} {
         ibis::refuse "$what must be a number of at most 64 bits"
     }

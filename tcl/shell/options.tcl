@@ -104,6 +104,19 @@ proc ::ibis::shell::options::apply {given} {
     if {$simulator ne ""} {ibis defaults {*}[[Start $simulator $given] options]}
 }
 
+# A capture or a trace empties its file at once, so that must be none that the command also names.
+proc ::ibis::shell::options::spareInputs {given words} {
+    dict for {option path} [dict filter $given key --capture --trace] {
+        if {$path eq "" || ![file isfile $path]} continue
+        file stat $path written
+        foreach word [concat $words [dict values [dict filter $given key --from --model --sim --node-name-map]] \
+                {*}[dict values [dict filter $given key --key-file]]] {
+            if {[catch {file stat $word read}] || $read(dev) != $written(dev) || $read(ino) != $written(ino)} continue
+            ibis::refuse "$option would empty [ibis::quote $word], which the command also names"
+        }
+    }
+}
+
 # The option that asks for a simulated fabric, or nothing.
 proc ::ibis::shell::options::simulator {given} {
     lindex [dict filter $given key --model --sim] 0

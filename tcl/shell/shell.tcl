@@ -44,6 +44,8 @@ proc ::ibis::shell::SetUp {words} {
     set first [lindex $words 0]
     # A script keeps its name, whatever tools are installed later.
     set isVerb [ibis::isVerb $first {*}[if {$first eq "" || [IsScript $first]} {list -known}]]
+    # A script's own arguments may well name the capture that it is to read back.
+    options::spareInputs $given [lrange $words 0 [expr {$isVerb ? "end" : 0}]]
     if {!$isVerb && ![dict exists $given --version] || [dict exists $given --complete]} {package require ibis}
 
     if {[dict exists $given --help]} {

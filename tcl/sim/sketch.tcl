@@ -32,6 +32,7 @@ proc ::ibis::sim::sketch::discoveredText {path bytes} {
         if {[regexp {^(Switch|Hca|Ca|Rt) (\d+) "([^"]*)"(?:[^#]*#\s*"([^"]*)")?} $line - type ports id description]} {
             dict set nodes $id [Node next $type $ports [if {$description eq ""} {set id} else {set description}]]
         } elseif {[regexp {^\[(\d+)\][^"]*"([^"@]*)"(?:\[(\d+)\])?(.*)} $line - port peer far rest]} {
+            if {[regexp {^[^#]*\[\d+\]\s*"} $rest]} {ibis::refuse "[native::origin $input $number]each cable needs a line of its own"}
             lappend cables [native::origin $input $number] $id $port $peer [expr {$far eq "" ? 1 : $far}] [Rate $rest]
         } elseif {$line ne ""} {
             ibis::refuse "[native::origin $input $number]of ibsim's lines, the model takes only nodes and\
@@ -57,7 +58,7 @@ proc ::ibis::sim::sketch::Node {nextVariable type ports description} {
 proc ::ibis::sim::sketch::Rate {rest} {
     variable options
     regexp {^([^#]*)(.*)} $rest - settings comment
-    regexp -nocase {\m(\d+x)([A-Z]DR(?:10)?)\M[^"]*$} $comment - w s
+    regexp -nocase {\m(?:(\d+x) ?)?([SDQFEHNX]DR(?:10)?)\M[^"]*$} $comment - w s
     dict for {option names} $options {
         if {![regexp "\\m$option=(\\d{1,2})\\M" $settings - bits]} continue
         foreach {bit name} $names {

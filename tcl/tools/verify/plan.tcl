@@ -25,7 +25,8 @@ proc ::ibis::tool::verify::readPlan {path} {
 
 # Whether a file is compressed, our JSON, or ibnetdiscover's text.
 proc ::ibis::tool::verify::IsFabric {bytes} {
-    regexp {\A\x1f\x8b|"format"\s*:\s*"ibis-fabric"|(?:^|\n)(?:Switch|Ca|Hca)\s+\d+\s+"} [string range $bytes 0 65535]
+    regexp -nocase {\A\x1f\x8b|"format"\s*:\s*"ibis-fabric"|(?:^|[\r\n])[> \t]*(?:Switch|Ca|Hca)\s+\d+\s+"} \
+        [string range $bytes 0 65535]
 }
 
 # The cables of a saved fabric, as a plan that was written from it would have them.
@@ -51,7 +52,7 @@ proc ::ibis::tool::verify::parsePlan {text folder notesVariable} {
         incr number
         if {[string length $line] > $maxLine} {ibis::refuse "line $number: longer than $maxLine characters"}
     }
-    if {[lsearch -regexp $lines {^\s*[^\s#,;]+\s*-\S*>\s*\S+\s+\S+\s+[^\s,;]+\s*(#.*)?$}] >= 0} {
+    if {[lsearch -regexp $lines {^\s*[^\s#,;]*\d[^\s#,;]*\s*-\S*>\s*\S+\s+\S+\s+[^\s,;]+\s*(#.*)?$}] >= 0} {
         package require ibis::tools::verify::topo
         set plan [dict create form topo cables [TopoCables $lines $folder]]
     } else {
@@ -83,12 +84,14 @@ proc ::ibis::tool::verify::Records {lines} {
     foreach at [lsearch -all $lines *\"*] {
         set line [lindex $lines $at]
         if {[regexp -all \" $line] % 2 == 0} continue
-        if {$open >= 0 && $at - $open < 16} {
+        # A stray quote, such as an inch's or a ditto mark, must not swallow the cables after it.
+        if {$open >= 0 && $at - $open < 16 && [regexp {^([^"]|"")*" *($|[,;\t|])} $line]
+                && [lsearch -regexp [lrange $lines $open+1 $at-1] {([,;\t|].*){3}}] < 0} {
             set joined [join [lrange $lines $open $at]]
             for {set next $open} {$next <= $at} {incr next} {lset lines $next ""}
             lset lines $open $joined
             set open -1
-        } elseif {[regexp {^(?!#)(.*[,;\t|] *)?"([^"]|"")*$} $line]} {
+        } elseif {[regexp {^(?!#)(.*[,;\t|] *)?"([^"]|"")+$} $line]} {
             set open $at
         }
     }
@@ -105,6 +108,9 @@ proc ::ibis::tool::verify::Headings {cells} {
     if {[llength [lsearch -all $columns -1]] == 1} {
         ibis::refuse "there is no column [lindex $ndt [lsearch $columns -1]]"
     }
+    set filled [lsearch -all -inline $headings ?*]
+    set half [expr {[llength $filled] / 2}]
+    if {$half >= 4 && [lrange $filled 0 $half-1] eq [lrange $filled $half end]} RefuseTwoTables
     if {-1 ni $columns} {return $columns}
 
     lassign {} devices ports
@@ -137,6 +143,10 @@ proc ::ibis::tool::verify::Headings {cells} {
         lset columns [expr {2 * $owners + 1}] [lindex $port 0]
     }
     return $columns
+}
+
+proc ::ibis::tool::verify::RefuseTwoTables {} {
+    ibis::refuse "two tables stand side by side; put one below the other"
 }
 
 # Further headings that speak of a port, such as `Port Index A`, in the form of those that are KNOWN. Without
@@ -194,8 +204,9 @@ proc ::ibis::tool::verify::IsUsualLabel {label} {
 proc ::ibis::tool::verify::FirstLike {lines at separator cells} {
     set count [llength [lsearch -all -not -exact $cells ""]]
     for {set first 0} {$first < $at} {incr first} {
-        set filled [lsearch -all -inline -not -exact [Cells [lindex $lines $first] $separator] ""]
-        if {[llength $filled] >= min($count, 4) && [lsearch -not -glob [lrange $filled 0 3] {*[0-9]*}] < 0
+        set cells [Cells [lindex $lines $first] $separator]
+        set filled [lsearch -all -inline -not -exact $cells ""]
+        if {[llength $cells] >= min($count, 4) && [llength $filled] > 1 && [lsearch -not -glob [lrange $filled 0 3] {*[0-9]*}] < 0
             && [regexp {^[[:alpha:]]\S*$} [lindex $filled 0]] && ![regexp {^\d{4}-|\d{4}$} [lindex $filled 1]]} break
     }
     return $first
@@ -241,20 +252,39 @@ proc ::ibis::tool::verify::Layout {lines} {
     list , {} [llength $lines]
 }
 
+# An end without a port passes on any port. That must not come of a heading that is not known.
+proc ::ibis::tool::verify::UnusedPorts {headings cells columns labels} {
+    set at -1
+    set names [lmap heading $headings cell $cells {
+        if {[incr at] in $columns || $cell eq "" || ![IsUsualLabel $cell]
+            || [regexp -nocase {length|cable|rack|row|met(re|er)|speed|^(#|no\.?|id|number)?$} $heading]} continue
+        ibis::quote $heading
+    }]
+    if {![llength $names]} return
+    set advice "if [ibis::choices $names] holds ports, call it `From port` or `To port`"
+    if {$labels eq "" && [llength $names] > 1} {ibis::refuse "no column of ports was found; $advice"}
+    list "an end has no port, so any will do; $advice"
+}
+
 proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
     upvar 1 $notesVariable notes
     set lines [Records $lines]
     lassign [Layout $lines] separator columns number
     set headings [Cells [lindex $lines $number-1] $separator]
     lassign $columns aColumn aLabelColumn bColumn bLabelColumn
+    set isHeaded [expr {$number && [llength $columns] && [Headings $headings] eq $columns}]
+    for {set at 0} {$at < $number && !$isHeaded} {incr at} {
+        if {![regexp {^\s*[[:alpha:]][^\s,;|]*\d[,;|\t]\s*\w{1,3}\M(?!-)} [lindex $lines $at]]} continue
+        lappend notes "line [expr {$at + 1}]: it is taken for a title, and left out"
+    }
     # Where the first column only counts the cables, and each row starts with #, that is no comment.
     set numbered [expr {0 ni $columns && [lsearch -regexp [lrange $lines $number end] {^[\s"]*[^\s"#,;|].*[,;|\t]\s*\S}] < 0}]
     lmap line [lrange $lines $number end] {
         incr number
         set cells [Cells $line $separator]
-        if {$cells eq $headings} continue
+        if {[string equal -nocase $cells $headings]} continue
         if {[regexp {^#(?!N/A|[A-Z/0]+[!?])} [lindex $cells 0]]} {
-            if {0 in $columns || ![regexp {^#\s?\w*\d$} [lindex $cells 0]] || [lindex $cells $bColumn] eq ""} continue
+            if {0 in $columns || ![regexp {^#\s?\S*\d\S*$} [lindex $cells 0]] || [lindex $cells $bColumn] eq ""} continue
             if {!$numbered} {
                 lappend notes "line $number: it starts with #, so it is left out as a comment"
                 continue
@@ -276,9 +306,15 @@ proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
         }
         if {$aLabelColumn < 0} {lassign [SplitPlace $a] a aLabel}
         if {$bLabelColumn < 0} {lassign [SplitPlace $b] b bLabel}
+        if {$isHeaded && ![info exists doubted] && ($aLabelColumn < 0 && $aLabel eq "" || $bLabelColumn < 0 && $bLabel eq "")} {
+            set doubted [ibis::files::blaming "line $number: " {UnusedPorts $headings $cells $columns $aLabel$bLabel}]
+            lappend notes {*}[lmap note $doubted {string cat "line $number: " $note}]
+        }
         ibis::files::blaming "line $number: " {
             parseLabel $aLabel
             parseLabel $bLabel
+            if {!$isHeaded && [llength $cells] > $bColumn + 4 && [llength [set more [Guess [lrange $cells $bColumn+2 end]]]]
+                && -1 ni $more && [lindex $cells $bColumn+2] eq ""} RefuseTwoTables
         }
         list $number $a $aLabel $b $bLabel
     }
