@@ -324,7 +324,12 @@ proc ::ibis::sim::Loss {sim given} {
     # The model takes a fraction too.
     if {[dict get [Engine $sim] engine] ne "model"} {set percent [ibis::integer "the loss in percent" $percent 0 100]}
     if {![string match {[0-9]*} $attribute]} {
-        set attribute [dict get [ibis attribute info $attribute] id]
+        set info [ibis attribute info $attribute]
+        # Attributes of different classes may share an id, and only the model tells those apart.
+        if {[dict get [Engine $sim] engine] eq "model" && [dict get $info builtin]} {
+            return [engine [Engine $sim] loss $node $port $percent [dict get $info name]]
+        }
+        set attribute [dict get $info id]
     }
     engine [Engine $sim] loss $node $port $percent [ibis::integer -attribute $attribute 0 0xffff]
 }

@@ -142,6 +142,9 @@ proc ::ibis::replay::Prepare {run port mayWrite request reply} {
     if {[dict exists $aim smp]} {
         set address [dict get $aim [expr {$class == 129 || $class == 1 && [dict get $aim lid] eq "" ? "smp" : "lid"}]]
         if {![llength $address]} {set obstacle "[ibis::quote [dict get $aim label]] has no LID"}
+        if {$writes && [dict get $request attribute] eq "PortInfo" && [dict get $aim lid] eq "" && [HasLid $request]} {
+            set obstacle "[ibis::quote [dict get $aim label]] has no LID of its own, and would take the captured one"
+        }
         if {$writes} {set request [WithOwnLid $request $aim]}
     }
     if {$obstacle ne ""} {
@@ -154,6 +157,10 @@ proc ::ibis::replay::Prepare {run port mayWrite request reply} {
     if {$writes} {Send $run $port}
     lappend ready [list $words $request $reply [dict get $aim label]]
     if {$writes || [llength $ready] >= $chunk} {Send $run $port}
+}
+
+proc ::ibis::replay::HasLid {request} {
+    ibis::tool::isLid [dict get [ibis attribute decode PortInfo [string range [dict get $request mad] [dict get $request offset] end]] LID]
 }
 
 # Another device must not take the LID of the one that was captured.

@@ -4,7 +4,7 @@ package require ibis::tools
 
 namespace eval ::ibis::tool::writing {
     namespace path ::ibis::tool
-    namespace export fields guard kind mayWrite stop
+    namespace export fields guard kind mayWrite stop without
 
     # The kinds of port that keep each setting of PortInfo.
     variable portSettings {
@@ -42,6 +42,24 @@ proc ::ibis::tool::writing::fields {attribute {kind {}}} {
         if {$readonly || $nochange || $overlay || $type eq "key" || $name in $selectors} continue
         set name
     }
+}
+
+# The value of a FIELD, less those parts of its layout that are keys or have one of the MARKS, such as nochange.
+proc ::ibis::tool::writing::without {marks field value} {
+    if {[dict get $field layout] eq ""} {return $value}
+    set entries [lmap entry [expr {[dict get $field count] ? $value : [list $value]}] {
+        foreach part [dict get [ibis attribute info [dict get $field layout]] fields] {
+            set name [dict get $part name]
+            if {![dict exists $entry $name]} continue
+            if {[dict get $part type] eq "key" || 1 in [dict values [dict filter $part key {*}$marks]]} {
+                dict unset entry $name
+            } else {
+                dict set entry $name [without $marks $part [dict get $entry $name]]
+            }
+        }
+        set entry
+    }]
+    expr {[dict get $field count] ? $entries : [lindex $entries 0]}
 }
 
 proc ::ibis::tool::writing::kind {fabric ref} {

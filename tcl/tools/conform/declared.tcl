@@ -42,7 +42,8 @@ proc checksOf {attribute required} {
     set mayWrite [expr {"Get" in $methods && !$acts && !$noread && !$builtin && ([lindex $classes 0] != 1 || $id >= 0xff00)}]
     if {$mayWrite && "Set" ni $methods} {lappend rows readonly "a Set of $name is refused" 1 [list RefusesSet $name]}
     set settings [writing::fields $name]
-    foreach field [expr {$mayWrite && "Set" in $methods ? $fields : ""}] {
+    # Read-only fields come first, before another Set can have harmed them.
+    foreach field [expr {$mayWrite && "Set" in $methods ? [ReadOnlyFirst $fields] : ""}] {
         set fieldName [dict get $field name]
         if {$fieldName ni $settings && ![dict get $field readonly]} continue
         foreach {kind summary} {
@@ -60,6 +61,10 @@ proc checksOf {attribute required} {
             writes $writes lambda [list {node isSwitch own numbers} $body [namespace current]]]
     }
     return $checks
+}
+
+proc ReadOnlyFirst {fields} {
+    concat {*}[lmap wanted {1 0} {lmap field $fields {if {[dict get $field readonly] == $wanted} {set field} else continue}}]
 }
 
 proc Offered {attribute} {
@@ -86,6 +91,11 @@ proc Instances {attribute} {
         if {$name eq "port"} {
             set values [expr {[ownPort] ? [ownPort] : [llength $::ibis::tool::conform::run(named)]
                 ? $::ibis::tool::conform::run(named) : [list 1 [dict get [fields NodeInfo] NumPorts]]}]
+            if {![ownPort] && ![llength $::ibis::tool::conform::run(named)]} {
+                set values [lmap value $values {expr {max($min, min($max, $value))}}]
+            }
+            set values [lmap value $values {if {$value < $min || $value > $max} continue; set value}]
+            if {![llength $values]} {skip "it is declared only for ports $min to $max"}
         }
         dict set base -$name [lindex $values 0]
         foreach value $values {lappend changes [list -$name $value]}
@@ -260,6 +270,12 @@ proc SparesOthers {site fields before after} {
 # Of an array it tries the first and the last entry.
 proc TryField {attribute name kind} {
     set tried 0
+    # A Set would carry the other variant's fields, which cannot be read before it.
+    foreach field [dict get [layout $attribute] fields] {
+        if {$kind eq "set" && [dict exists [dict get $field when] $name]} {skip "$name chooses a variant"}
+    }
+    # Instances may share a field, so all are read before any is written.
+    foreach site [Instances $attribute] {remember $site}
     foreach site [Instances $attribute] {
         set value [dict get [Read $site] value]
         set leaves {}

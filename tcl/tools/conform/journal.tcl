@@ -46,15 +46,19 @@ proc leave {severity message} {
     if {[list $severity $message] ni $run(left)} {lappend run(left) [list $severity $message]}
 }
 
-# A value without the read-only parts of its layout, which may move by themselves.
+# A value without the parts of its layout that may move by themselves.
 proc Settled {field value} {
-    if {[dict get $field layout] eq ""} {return $value}
-    lmap entry [expr {[dict get $field count] ? $value : [list $value]}] {
-        lmap part [dict get [layout [dict get $field layout]] fields] {
-            if {[dict get $part readonly] || ![dict exists $entry [dict get $part name]]} continue
-            Settled $part [dict get $entry [dict get $part name]]
-        }
+    writing::without {readonly nochange} $field $value
+}
+
+# FIELDS without the parts of their layouts that must never be written.
+proc Passive {site fields} {
+    foreach field [dict get [layout [lindex $site 0]] fields] {
+        set name [dict get $field name]
+        if {[dict get $field layout] eq "" || ![dict exists $fields $name]} continue
+        dict set fields $name [writing::without nochange $field [dict get $fields $name]]
     }
+    return $fields
 }
 
 # The saved values of the fields that are now otherwise: settings, and whatever has kept a value of ours.
@@ -85,7 +89,7 @@ proc Peek {site} {
 }
 
 proc Poke {site fields} {
-    if {[dict size $fields]} {expr {[dict get [request set {*}$site $fields] status] eq "ok"}}
+    if {[dict size $fields]} {expr {[dict get [request set {*}$site [Passive $site $fields]] status] eq "ok"}}
 }
 
 # A strict agent refuses a whole Set for a value that a port has only before its first one.

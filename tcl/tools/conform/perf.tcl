@@ -113,8 +113,9 @@ check status.PortCountersPort "PortCounters of an absent port gets status 0x001c
 proc clears {attribute numbers} {
     lassign [busiest $attribute $numbers] number
     set before [counters $attribute $number]
-    leave note "PortRcvPkts of $attribute at port $number was cleared"
-    expectStatus 0 [request clear $attribute -port $number -fields PortRcvPkts] "clearing PortRcvPkts"
+    set result [request clear $attribute -port $number -fields PortRcvPkts]
+    leave note "PortRcvPkts of $attribute at port $number [expr {[dict get $result status] eq "ok" ? "was" : "may have been"}] cleared"
+    expectStatus 0 $result "clearing PortRcvPkts"
     set clearing [lindex $::ibis::tool::conform::run(last) 0]
     set after [counters $attribute $number]
     blame $clearing

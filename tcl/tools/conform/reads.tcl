@@ -340,6 +340,9 @@ check peer.return "a route out of each port and back enters by that port" "IBA 1
         set back $route,$peer
         if {[llength [split $back ,]] > 64 || $back eq [spell [hops]]
                 || [dict get [fields NodeInfo 0 -dr $route] NodeType] != 2} continue
+        if {[dict get [ask NodeInfo 0 -dr $back] status] eq "timeout" && [dict get [fields PortInfo $own] M_KeyProtectBits] > 1} {
+            skip [missed "no answer at route $back: the node is protected, and the key files may lack that cable"]
+        }
         set seen [fields NodeInfo 0 -dr $back]
         expect {[dict get $seen NodeGUID] == [dict get $node NodeGUID]
             && [dict get $seen LocalPortNum] == $number} \

@@ -63,9 +63,9 @@ check table.SLtoVLMappingTable "the SL-to-VL maps of the first and last port are
         "IBA 14.2.5.8; $qib, subn_set_sl_to_vl" -write {
     if {!$isSwitch && ![claims IsSLMappingSupported]} {skip "IsSLMappingSupported is not set"}
     set ports [withLanes [chosen $numbers]]
-    set ends [list [lindex $ports 0] [dict get $node NumPorts] [lindex $ports end] 1]
+    set ends [list [lindex $ports 0] [dict get $node NumPorts] [lindex $ports end] 1 [lindex $ports end] [dict get $node NumPorts]]
     keepsBlocks [lmap {out in} $ends {
-        list [site SLtoVLMappingTable {*}[if {$isSwitch} {list -port $out -inport $in}]] $out 0 15
+        list [site SLtoVLMappingTable {*}[if {$isSwitch} {list -port $out -inport $in}]] [expr {$out + ($in > 1)}] 0 15
     }] "list VL \[expr {\$n % [expr {min([laneCount [lindex $ports 0]], [laneCount [lindex $ports end]])}]}\]"
 }
 

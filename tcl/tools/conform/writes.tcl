@@ -46,11 +46,11 @@ proc prepare {site} {
 
 proc change {site fields} {
     prepare $site
-    put {*}$site $fields
+    put {*}$site [Passive $site $fields]
 }
 
 proc describe {site fields} {
-    string cat [describeSite $site] " with " [join [lmap {name value} $fields {string cat $name " " [shortly $value]}] ", "]
+    string cat [describeSite $site] " with " [join [lmap {name value} [Passive $site $fields] {string cat $name " " [shortly $value]}] ", "]
 }
 
 # A failure shows this Set, with the reply that gave it away.
@@ -103,6 +103,7 @@ proc keeps {site fields {paths {}}} {
 proc rejects {site fields} {
     variable run
     prepare $site
+    set fields [Passive $site $fields]
     set before [get {*}$site -numeric]
     expectStatus 0x1c [put {*}$site $fields] [describe $site $fields]
     set request [lindex $run(last) 0]
@@ -119,7 +120,7 @@ proc rejects {site fields} {
 }
 
 # Whether it is taken or refused, the Set must not reach the value under PATH. A sensor may come to that value
-# by itself, so it must also follow a Set back, and another one forth.
+# by itself, so it must also follow a Set back, and another one forth. Nor must a Set wipe it.
 proc ignores {site fields path} {
     variable run
     set before [dict filter [get {*}$site -numeric] key {*}[dict keys $fields]]
@@ -128,7 +129,12 @@ proc ignores {site fields path} {
         expect {[wasJudged $result]} {[describe $site $written]: [outcome $result]}
         set request [lindex $run(last) 0]
         set value [dig [normal $site $written] $path]
-        if {[dig [get {*}$site -numeric] $path] ne $value || [dig [normal $site $fields] $path] eq [dig $before $path]} return
+        set now [dig [get {*}$site -numeric] $path]
+        if {$now eq "0" && $value ne "0" && [dig $before $path] ne "0" && [dig [get {*}$site -numeric] $path] eq "0"} {
+            blame $request
+            expect 0 {a Set changed [join $path .] of [describeSite $site] from [shortly [dig $before $path]] to 0}
+        }
+        if {$now ne $value || [dig [normal $site $fields] $path] eq [dig $before $path]} return
     }
     blame $request
     expect 0 {a Set changed [join $path .] of [describeSite $site] from [shortly [dig $before $path]] to [shortly $value]}

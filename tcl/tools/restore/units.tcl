@@ -188,8 +188,9 @@ proc ::ibis::tool::restore::Steps {units {variable {}}} {
         }] wanted found
         set fields {}
         dict for {field description} [dict filter $settings key {*}[dict keys $wanted]] {
-            set value [dict get $wanted $field]
-            if {[dict exists $found $field] && [dict get $found $field] eq $value} continue
+            set value [writing::without {readonly nochange} $description [dict get $wanted $field]]
+            if {[dict exists $found $field]
+                && [writing::without {readonly nochange} $description [dict get $found $field]] eq $value} continue
             if {$attribute eq "PortInfo" && $field eq "PortPhysicalState"} {
                 lassign [lmap state [list $value [dict get $found $field]] {expr {$state == 3 ? "Disabled" : "Polling"}}] to from
                 if {$to ne $from} {lappend links [Step [dict replace $unit stage 9999] [list $field $to]]}
@@ -214,6 +215,7 @@ proc ::ibis::tool::restore::Step {unit fields} {
     foreach field [dict keys $fields] {
         set from [if {[dict exists $found $field]} {dict get $found $field}]
         set to [dict get $wanted $field]
+        lassign [lmap value [list $from $to] {writing::without {readonly nochange} [dict get $settings $field] $value}] from to
         if {[dict get $settings $field count]} {
             lappend changes $field 1 [llength [lmap a $from b $to {if {$a eq $b} continue}]] {}
         } else {
