@@ -432,6 +432,9 @@ bool ibis_subject_excuses(const struct ibis_subject *subject, const struct ibis_
     const struct ibis_layout *layout = subject->layout;
     if (layout->is_register && code == IBIS_STATUS_NO_SUCH_REGISTER)
         return true;
+    /* A device need not have every instance that a declaration allows. */
+    if (code == IBIS_STATUS_BAD_VALUE && !layout->built_in && ibis_layout_instances(layout) > 1)
+        return true;
     /* Such a port has no module, or none with a memory. */
     if (layout->built_in && layout->id == IBIS_MlnxCableInfo_ID &&
         status >> 8 >= IBIS_CABLE_NO_CAGE && status >> 8 <= IBIS_CABLE_NO_MEMORY)

@@ -64,6 +64,7 @@ enum {
     IBIS_STATUS_BUSY = 0x0001,
     IBIS_STATUS_REDIRECT = 0x0002,
     IBIS_STATUS_UNSUPPORTED = 0x000c,
+    IBIS_STATUS_BAD_VALUE = 0x001c,
     IBIS_STATUS_CODE = 0x001c, /* the bits that every class shares */
     IBIS_STATUS_DIRECTION = 0x8000,
 };

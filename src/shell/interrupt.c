@@ -120,10 +120,8 @@ static int catch_signals(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *cons
     may_kill = mode != PROMPT;
     handle(SIGINT, on_signal, SA_RESTART);
     /* A script could catch these and carry on. Our own verbs tidy up and end. */
-    if (mode == VERB) {
-        handle(SIGTERM, on_signal, SA_RESTART);
-        handle(SIGHUP, on_signal, SA_RESTART);
-    }
+    handle(SIGTERM, mode == VERB ? on_signal : SIG_DFL, SA_RESTART);
+    handle(SIGHUP, mode == VERB ? on_signal : SIG_DFL, SA_RESTART);
     return TCL_OK;
 }
 

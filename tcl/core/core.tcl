@@ -16,7 +16,7 @@ namespace eval ::ibis {
     variable onScreen {}
     # One that gets the fabric of each whole walk.
     variable onDiscovery {}
-    # One that makes SIGTERM and SIGHUP interrupt the script, and those to run before a signal ends it.
+    # One that gets the number of tidiers, which are to run before a signal ends the script.
     variable onTidier {}
     variable tidiers {}
     # Whether someone sits at the prompt, and has read the earlier warnings.
@@ -63,12 +63,11 @@ proc ::ibis::interrupts {} {
     c::interrupt_count
 }
 
-proc ::ibis::tidyOnSignal {prefix} {
+proc ::ibis::tidyOnSignal {prefix {wanted 1}} {
     variable onTidier
     variable tidiers
-    if {$prefix in $tidiers} return
-    lappend tidiers $prefix
-    if {[llength $onTidier]} {uplevel #0 $onTidier}
+    set tidiers [list {*}[lsearch -all -inline -not -exact $tidiers $prefix] {*}[if {$wanted} {list $prefix}]]
+    if {[llength $onTidier]} {uplevel #0 [list {*}$onTidier [llength $tidiers]]}
     return
 }
 

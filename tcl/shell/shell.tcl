@@ -15,7 +15,7 @@ proc ::ibis::shell::main {words} {
     output::attach
     MendExtremes
     c::catchSignals script
-    set ::ibis::onTidier {::ibis::shell::c::catchSignals verb}
+    set ::ibis::onTidier {apply {count {ibis::shell::c::catchSignals [expr {$count ? "verb" : "script"}]}}}
     set ::argv0 [lindex $words 0]
     set ::tcl_interactive 0
     list script [list ::ibis::shell::SetUp [lrange $words 1 end]] ::ibis::shell::Begin

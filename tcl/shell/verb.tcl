@@ -31,6 +31,7 @@ proc ::ibis::shell::verb::job {given verb words} {
         set own [ibis::shell::bytes::convert $own $places]
     }
 
+    set ::ibis::onTidier {}
     ibis::shell::c::catchSignals verb
     # A failed callback, such as a trace's on a full disk, is the verb's failure.
     interp bgerror {} {apply {{message options} {

@@ -29,7 +29,6 @@ proc ::ibis::test::keepCaptures {directory} {
     file mkdir $directory
     if {$own} {
         set source [file join $directory .all-[pid].pcap]
-        ibis::tidyOnSignal ::ibis::test::EndCaptures
         if {$port ne ""} {$port configure -capture $source}
         ibis defaults -capture $source
     }

@@ -350,6 +350,7 @@ proc ::ibis::test::restore {{keep 0}} {
                 {[ibis::format::text $before]}: [join $differences {; }]"
         }
     }
+    ibis::tidyOnSignal ::ibis::test::restore [llength $changes]
     if {[llength $problems]} {Fail [join $problems \n]}
 }
 

@@ -141,7 +141,10 @@ proc ::ibis::tool::shape::Stranded {names trunks uplinks unread} {
         if {[llength $below]} {dict lappend siblings $below $id}
     }
     concat {*}[lmap group [dict values $siblings] {
-        set sums [lmap id $group {Sum [dict get $uplinks $id]}]
+        # A switch that hangs on this group alone is a spare, and no level above it.
+        set sums [lmap id $group {
+            Sum [dict filter [dict get $uplinks $id] script {upper -} {dict size [dict remove [dict get $trunks $upper] {*}$group]}]
+        }]
         if {2 * [llength [lsearch -all -exact $sums 0]] > [llength $sums]} continue
         set usual [Usual [lsearch -all -inline -not -exact $sums 0]]
         lmap id $group has $sums {

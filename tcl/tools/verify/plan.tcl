@@ -66,8 +66,7 @@ proc ::ibis::tool::verify::parsePlan {text folder notesVariable} {
 }
 
 proc ::ibis::tool::verify::Cells {line separator} {
-    # A comment may follow the last port. Some switches have such a sign in their descriptions, but after no port.
-    if {[string first # $line] > 0} {regsub {([,;|\t/]\s*\d+|^\S+\s+\d+\s+\S+\s+\d+)\s+#\s.*$} $line {\1} line}
+    if {$separator eq " "} {regsub {^([^"]*\d)\s+#(\s.*)?$} $line {\1} line}
     if {[string first \" $line] < 0 && $separator ne " "} {
         return [lmap cell [split $line $separator] {string trim $cell}]
     }
@@ -76,6 +75,12 @@ proc ::ibis::tool::verify::Cells {line separator} {
     lmap {- quoted plain} [regexp -all -inline $pattern $line$separator] {
         string trim [string map {\"\" \"} $quoted]$plain
     }
+}
+
+# A label, or a place, without the comment after its port. Some switches have such a sign in their descriptions.
+proc ::ibis::tool::verify::Uncommented {cell} {
+    if {[string first # $cell] > 0} {regsub -nocase {^((?:port ?|p)?\d+|mlx\w+|.*[/:][^/\s]*\d)\s+#(\s.*)?$} $cell {\1} cell}
+    return $cell
 }
 
 # Joins the lines of a quoted cell, and leaves empty lines in their place to keep the numbers.
@@ -99,7 +104,7 @@ proc ::ibis::tool::verify::Records {lines} {
 }
 
 # The columns of the first device, its port, the second device and its port, if these are headings.
-proc ::ibis::tool::verify::Headings {cells} {
+proc ::ibis::tool::verify::Headings {cells {loosely 1}} {
     variable deviceWords
     variable sides
     set headings [lmap cell $cells {regsub -all {^#?\s*fields:|[^a-z0-9]} [string tolower $cell] ""}]
@@ -125,7 +130,7 @@ proc ::ibis::tool::verify::Headings {cells} {
             lappend devices [list $at $before$after $device]
         }
     }
-    if {[llength $ports] < 2 && [llength $devices] >= 2} {
+    if {$loosely && [llength $ports] < 2 && [llength $devices] >= 2} {
         set ports [lsort -integer -index 0 [concat $ports [LoosePorts $cells [concat $devices $ports] [expr {2 - [llength $ports]}]]]]
     }
     if {[llength $devices] > 2} {set devices [lsearch -all -inline -not -index 2 $devices *guid]}
@@ -158,7 +163,7 @@ proc ::ibis::tool::verify::LoosePorts {cells known room} {
         set words [regexp -all -inline {[a-z]+|\d+} [string tolower [regsub -all {([a-z])([A-Z])} $cell {\1 \2}]]]
         if {[lsearch -exact -index 0 $known [incr at]] >= 0 || [llength $words] > 4
             || [lsearch -regexp $words {^(ports?|interface|termination|adapter|cage)$}] < 0
-            || [lsearch -regexp $words {^(speed|rate|width|type|model|part|state|status|mode|count|guid|lid|serial|firmware)$}] >= 0} continue
+            || [lsearch -regexp $words {^(speed|rate|width|type|model|part|state|status|mode|count|guid|lid|serial|firmware|patch|vendor|notes?)$}] >= 0} continue
         list $at [lsearch -inline -regexp $words "^($sides)\$"] {}
     }]
     if {[llength $ports] > $room} {
@@ -166,6 +171,15 @@ proc ::ibis::tool::verify::LoosePorts {cells known room} {
             a port: call the right ones `From port` and `To port`"
     }
     return $ports
+}
+
+# COLUMNS without the ports that only a loose heading gave, unless the CELLS of the first cable bear those out.
+proc ::ibis::tool::verify::Fitting {columns strict cells} {
+    concat {*}[lmap {device label} $columns {
+        set fits [expr {$label in $strict || [IsUsualLabel [Uncommented [lindex $cells $label]]]
+            && ![regexp {[/:]\d+$|\]$} [lindex $cells $device]]}]
+        list $device [expr {$fits ? $label : -1}]
+    }]
 }
 
 # Parts a place such as leaf/3, leaf:3 or "leaf"[3] into its device and its label.
@@ -182,7 +196,7 @@ proc ::ibis::tool::verify::SplitPlace {cell} {
 # The columns of a row that has no headings above it, if it is a cable.
 proc ::ibis::tool::verify::Guess {cells} {
     set first [lsearch -not -exact $cells ""]
-    lassign [lrange $cells $first end] a aLabel b bLabel
+    lassign [lmap cell [lrange $cells $first $first+3] {Uncommented $cell}] a aLabel b bLabel
     if {$b ne "" && "$aLabel$bLabel" ne "" && [IsUsualLabel $aLabel] && [IsUsualLabel $bLabel]
             && [llength $cells] >= $first + 4} {
         return [list $first [incr first] [incr first] [incr first]]
@@ -199,15 +213,16 @@ proc ::ibis::tool::verify::IsUsualLabel {label} {
     expr {$label eq "" || [llength $numbers] || [regexp {(^| )(mlx|hca-|ib)\w+$} $part]}
 }
 
-# The first line that is as much a cable as line AT with its CELLS, and no title: it has as many cells, each with a
-# digit. It is then read or refused like any other.
+# The first line that is as much a cable as line AT with its CELLS, and no title: each of its cells has a digit, and
+# one names a device like theirs. It is then read or refused like any other.
 proc ::ibis::tool::verify::FirstLike {lines at separator cells} {
     set count [llength [lsearch -all -not -exact $cells ""]]
+    set stems [lmap cell $cells {regexp -inline {^[[:alpha:]]\D*(?=\d)} $cell}]
     for {set first 0} {$first < $at} {incr first} {
-        set cells [Cells [lindex $lines $first] $separator]
-        set filled [lsearch -all -inline -not -exact $cells ""]
-        if {[llength $cells] >= min($count, 4) && [llength $filled] > 1 && [lsearch -not -glob [lrange $filled 0 3] {*[0-9]*}] < 0
-            && [regexp {^[[:alpha:]]\S*$} [lindex $filled 0]] && ![regexp {^\d{4}-|\d{4}$} [lindex $filled 1]]} break
+        set own [lrange [Cells [lindex $lines $first] $separator] 0 3]
+        set filled [lsearch -all -inline -not -exact $own ""]
+        if {[llength $own] >= min($count, 4) && [llength $filled] > 1 && [lsearch -not -glob $filled {*[0-9]*}] < 0
+            && 1 in [lmap cell $filled {expr {[regexp {^[[:alpha:]]\D*(?=\d)} $cell stem] && [list $stem] in $stems}}]} break
     }
     return $first
 }
@@ -273,12 +288,13 @@ proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
     set headings [Cells [lindex $lines $number-1] $separator]
     lassign $columns aColumn aLabelColumn bColumn bLabelColumn
     set isHeaded [expr {$number && [llength $columns] && [Headings $headings] eq $columns}]
+    set strict [if {$isHeaded} {Headings $headings 0} else {set columns}]
     for {set at 0} {$at < $number && !$isHeaded} {incr at} {
-        if {![regexp {^\s*[[:alpha:]][^\s,;|]*\d[,;|\t]\s*\w{1,3}\M(?!-)} [lindex $lines $at]]} continue
+        if {![regexp {^\s*[[:alpha:]][^\s,;|]*\d[,;|\t]+\s*(\w{1,3}\M(?!-)|[[:alpha:]][^\s,;|]*\d)} [lindex $lines $at]]} continue
         lappend notes "line [expr {$at + 1}]: it is taken for a title, and left out"
     }
-    # Where the first column only counts the cables, and each row starts with #, that is no comment.
-    set numbered [expr {0 ni $columns && [lsearch -regexp [lrange $lines $number end] {^[\s"]*[^\s"#,;|].*[,;|\t]\s*\S}] < 0}]
+    # Where the first column only counts the cables, and each number starts with #, that is no comment.
+    set numbered [expr {0 ni $columns && [lsearch -regexp [lrange $lines $number end] {^[\s"]*[-\w]*\d[-\w]*[\s"]*[,;|\t]}] < 0}]
     lmap line [lrange $lines $number end] {
         incr number
         set cells [Cells $line $separator]
@@ -291,7 +307,11 @@ proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
             }
         }
         set filled [llength [lsearch -all -not -exact $cells ""]]
-        set row [lmap column $columns {lindex $cells $column}]
+        if {$strict ne $columns && $filled > 1} {
+            set strict [set columns [Fitting $columns $strict $cells]]
+            lassign $columns aColumn aLabelColumn bColumn bLabelColumn
+        }
+        set row [lmap column $columns {Uncommented [lindex $cells $column]}]
         lassign $row a aLabel b bLabel
         if {$b eq "" && ("$a$aLabel$bLabel" eq "" || [regexp -nocase {^(grand )?(totals?|sum)\M} $a])} continue
         if {$filled > 1 && [llength $cells] <= [tcl::mathfunc::max {*}$columns] && $b ne ""} {
