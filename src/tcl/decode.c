@@ -148,8 +148,9 @@ static Tcl_Obj *decode_whole(const struct ibis_layout *layout, const uint8_t *da
     HASH_VALUE(data, layout->size, hash);
     struct ibis_shared_attribute **slot =
         &how.state->attributes[(hash + layout->id) % IBIS_SHARED_ATTRIBUTES];
-    if (*slot == NULL)
-        *slot = memset(ckalloc(sizeof **slot), 0, sizeof **slot);
+    /* Not from Tcl's allocator, whose blocks AddressSanitizer cannot watch. */
+    if (*slot == NULL && (*slot = calloc(1, sizeof **slot)) == NULL)
+        return decode_at(layout, data, 0, how);
     struct ibis_shared_attribute *shared = *slot;
     if (shared->layout != layout || shared->numeric != how.numeric ||
         memcmp(shared->data, data, layout->size) != 0) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define STATE_KEY "ibis"
@@ -48,7 +49,7 @@ static void delete_state(ClientData data, Tcl_Interp *interp)
     for (size_t i = 0; i < IBIS_SHARED_ATTRIBUTES; i++) {
         if (state->attributes[i] != NULL)
             ibis_replace(&state->attributes[i]->fields, NULL);
-        ckfree(state->attributes[i]);
+        free(state->attributes[i]);
     }
     ckfree(state->labels);
     ckfree(state);

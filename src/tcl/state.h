@@ -13,7 +13,7 @@ struct ibis_shared_attribute {
     const struct ibis_layout *layout;
     Tcl_Obj *fields;
     bool numeric;
-    uint8_t data[IBIS_MAX_DATA];
+    uint8_t data[IBIS_MAX_REGISTER];
 };
 
 /* The words that all results share. */
