@@ -90,13 +90,13 @@ proc ::ibis::tool::verify::Records {lines} {
         set line [lindex $lines $at]
         if {[regexp -all \" $line] % 2 == 0} continue
         # A stray quote, such as an inch's or a ditto mark, must not swallow the cables after it.
-        if {$open >= 0 && $at - $open < 16 && [regexp {^([^"]|"")*" *($|[,;\t|])} $line]
-                && [lsearch -regexp [lrange $lines $open+1 $at-1] {([,;\t|].*){3}}] < 0} {
+        if {$open >= 0 && $at - $open < 16 && [regexp {^((?:[^"]|"")*)" *($|[,;\t|])} $line - inside]
+                && [lsearch -regexp [list {*}[lrange $lines $open+1 $at-1] $inside] {[,;\t|].*\d *[,;\t|].*[,;\t|]}] < 0} {
             set joined [join [lrange $lines $open $at]]
             for {set next $open} {$next <= $at} {incr next} {lset lines $next ""}
             lset lines $open $joined
             set open -1
-        } elseif {[regexp {^(?!#)(.*[,;\t|] *)?"([^"]|"")+$} $line]} {
+        } elseif {[regexp {^(?!#)(.*[,;\t|] *)?"([^"]|"")*$} $line]} {
             set open $at
         }
     }
@@ -115,7 +115,8 @@ proc ::ibis::tool::verify::Headings {cells {loosely 1}} {
     }
     set filled [lsearch -all -inline $headings ?*]
     set half [expr {[llength $filled] / 2}]
-    if {$half >= 4 && [lrange $filled 0 $half-1] eq [lrange $filled $half end]} RefuseTwoTables
+    if {$half >= 4 && [lrange $filled 0 $half-1] eq [lrange $filled $half end]
+            && [llength [Headings [lrange $filled 0 $half-1] 0]]} RefuseTwoTables
     if {-1 ni $columns} {return $columns}
 
     lassign {} devices ports
@@ -272,13 +273,21 @@ proc ::ibis::tool::verify::UnusedPorts {headings cells columns labels} {
     set at -1
     set names [lmap heading $headings cell $cells {
         if {[incr at] in $columns || $cell eq "" || ![IsUsualLabel $cell]
-            || [regexp -nocase {length|cable|rack|row|met(re|er)|speed|^(#|no\.?|id|number)?$} $heading]} continue
+            || [regexp -nocase {length|cable|rack|row|met(re|er)|speed|\mr?u\M|^(#|no\.?|id|number)?$} $heading]} continue
         ibis::quote $heading
     }]
     if {![llength $names]} return
     set advice "if [ibis::choices $names] holds ports, call it `From port` or `To port`"
     if {$labels eq "" && [llength $names] > 1} {ibis::refuse "no column of ports was found; $advice"}
     list "an end has no port, so any will do; $advice"
+}
+
+proc ::ibis::tool::verify::AllStartWithSign {lines separator headings bColumn} {
+    foreach line [lsearch -all -inline -not -regexp $lines {^[\s"]*#}] {
+        set cells [Cells $line $separator]
+        if {[lindex $cells $bColumn] ne "" && ![string equal -nocase $cells $headings]} {return 0}
+    }
+    return 1
 }
 
 proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
@@ -293,8 +302,8 @@ proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
         if {![regexp {^\s*[[:alpha:]][^\s,;|]*\d[,;|\t]+\s*(\w{1,3}\M(?!-)|[[:alpha:]][^\s,;|]*\d)} [lindex $lines $at]]} continue
         lappend notes "line [expr {$at + 1}]: it is taken for a title, and left out"
     }
-    # Where the first column only counts the cables, and each number starts with #, that is no comment.
-    set numbered [expr {0 ni $columns && [lsearch -regexp [lrange $lines $number end] {^[\s"]*[-\w]*\d[-\w]*[\s"]*[,;|\t]}] < 0}]
+    # Where the first column only counts the cables, and each of them starts with #, that is no comment.
+    set numbered [expr {0 ni $columns && [AllStartWithSign [lrange $lines $number end] $separator $headings $bColumn]}]
     lmap line [lrange $lines $number end] {
         incr number
         set cells [Cells $line $separator]
@@ -333,8 +342,7 @@ proc ::ibis::tool::verify::CsvCables {lines notesVariable} {
         ibis::files::blaming "line $number: " {
             parseLabel $aLabel
             parseLabel $bLabel
-            if {!$isHeaded && [llength $cells] > $bColumn + 4 && [llength [set more [Guess [lrange $cells $bColumn+2 end]]]]
-                && -1 ni $more && [lindex $cells $bColumn+2] eq ""} RefuseTwoTables
+            if {!$isHeaded && [regexp {^\{\}( [[:alpha:]]\S*\d \d+){2}$} [lrange $cells $bColumn+2 $bColumn+6]]} RefuseTwoTables
         }
         list $number $a $aLabel $b $bLabel
     }
