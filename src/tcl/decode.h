@@ -12,7 +12,10 @@ struct ibis_decoding {
 /* Checks a list of field names, as -fields takes it. */
 bool ibis_check_selection(const struct ibis_layout *layout, Tcl_Obj *selection,
                           struct ibis_error *error);
-/* `data` holds layout->size bytes. `selection` is a checked list of names, or NULL for all. */
+/*
+ * `data` holds layout->size bytes. `selection` is a checked list of names, or NULL for all.
+ * The result may be shared, and lasts only until the next decoding unless the caller holds it.
+ */
 Tcl_Obj *ibis_decode(const struct ibis_layout *layout, const uint8_t *data, Tcl_Obj *selection,
                      struct ibis_decoding how);
 /* One field that needs no condition. */

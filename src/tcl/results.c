@@ -133,7 +133,7 @@ Tcl_Obj *ibis_new_result(struct ibis_state *state, const struct ibis_port *engin
         return dict;
     }
     Tcl_Obj *const *known = state->words;
-    Tcl_Obj *words[12] = {
+    Tcl_Obj *words[10] = {
         known[IBIS_WORD_STATUS],
         known[IBIS_WORD_OK],
         known[IBIS_WORD_VALUE],
@@ -149,9 +149,11 @@ Tcl_Obj *ibis_new_result(struct ibis_state *state, const struct ibis_port *engin
         words[count++] = known[IBIS_WORD_WARNING];
         words[count++] = Tcl_NewStringObj(error.message, -1);
     }
+    /* The list holds the value first: decoding the header may push it out of its shared slot. */
+    Tcl_Obj *list = Tcl_NewListObj(count, words);
     if (header) {
-        words[count++] = Tcl_NewStringObj("header", -1);
-        words[count++] = new_header(state, result->reply);
+        ibis_append(list, Tcl_NewStringObj("header", -1));
+        ibis_append(list, new_header(state, result->reply));
     }
-    return Tcl_NewListObj(count, words);
+    return list;
 }
